@@ -1,0 +1,27 @@
+# tessera_library(NAME [DEPENDENCY...]): the static library tessera_NAME, made of every source in and
+# below the current folder. Headers are included by their path from the top of the tree.
+function(tessera_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
+  add_library(tessera_${name} STATIC ${sources})
+  target_compile_features(tessera_${name} PUBLIC cxx_std_20)
+  target_include_directories(tessera_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                                                    $<INSTALL_INTERFACE:include/tessera>)
+  target_link_libraries(tessera_${name} PUBLIC ${ARGN})
+endfunction()
+
+# tessera_embed(TARGET FUNCTION FILE...): compiles files into TARGET, so that an installed program looks
+# nothing up on disk. FUNCTION is declared by the caller as `std::span<const tessera::Embedded> FUNCTION()`.
+function(tessera_embed target function)
+  set(entries "")
+  foreach(path IN LISTS ARGN)
+    cmake_path(GET path FILENAME name)
+    file(READ ${path} text)
+    string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${source} @ONLY)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()

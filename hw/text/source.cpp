@@ -1,0 +1,52 @@
+#include "hw/text/source.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+namespace tessera {
+
+Source read_source(const std::string& path, std::size_t limit) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
+      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), std::fclose);
+  if (!file) throw BadInput("{}: {}", path, std::strerror(errno));
+  Source source{path == "-" ? "standard input" : path, {}};
+  std::array<char, 1 << 16> chunk;
+  while (const std::size_t got = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    source.text.append(chunk.data(), got);
+    if (source.text.size() > limit) throw BadInput("{}: larger than the limit of {} MiB", path, limit >> 20);
+  }
+  if (std::ferror(file.get())) throw BadInput("{}: {}", path, std::strerror(errno));
+  tidy(source);
+  return source;
+}
+
+void tidy(Source& source) {
+  std::string& text = source.text;
+  if (const std::size_t nul = text.find('\0'); nul != std::string::npos) {
+    throw BadInput("{}:{}: this is not plain text (it has NUL bytes, as UTF-16 does); save it as UTF-8",
+                   source.name, 1 + std::count(text.data(), text.data() + nul, '\n'));
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::size_t kept = text.find('\r');
+  if (kept == std::string::npos) return;
+  for (std::size_t i = kept; i < text.size(); ++i) {
+    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+}
+
+std::vector<Line> lines_of(const Source& source) {
+  std::vector<Line> lines;
+  for (std::string_view rest = source.text; !rest.empty();) {
+    const std::size_t end = std::min(rest.find('\n'), rest.size());
+    lines.push_back({source.name, lines.size() + 1, rest.substr(0, end)});
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return lines;
+}
+
+}  // namespace tessera

@@ -1,0 +1,40 @@
+find_package(benchmark REQUIRED)
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_compile_definitions(TESSERA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# tessera_test(FOLDER [LIBRARY...]): the program test_FOLDER, made of the sources in that folder.
+function(tessera_test folder)
+  string(REPLACE "/" "_" name test_${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name} ${sources})
+  target_compile_options(${name} PRIVATE -O1)  # assertion macros take twice as long to compile at -O2
+  target_link_libraries(${name} PRIVATE ${ARGN} GTest::gtest_main GTest::gmock rapidcheck)
+  add_test(NAME ${folder} COMMAND ${name})
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300)
+endfunction()
+
+# tessera_benchmark(NAME [LIBRARY...]): the program bench_NAME from bench/NAME.cpp, built by `./dev bench`.
+add_custom_target(benchmarks)
+function(tessera_benchmark name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL bench/${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE ${ARGN} benchmark::benchmark_main)
+  add_dependencies(benchmarks bench_${name})
+endfunction()
+
+add_library(test_allocations OBJECT support/allocations.cpp)
+target_include_directories(test_allocations PUBLIC ${PROJECT_SOURCE_DIR})
+
+tessera_test(hw tessera_hw)
+
+# End-to-end tests drive the built programs. Debian's interpreter is the one that sees Debian's modules.
+file(GLOB scenarios CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(scenario IN LISTS scenarios)
+  cmake_path(GET scenario STEM name)
+  string(REPLACE "test_" "e2e/" name ${name})
+  add_test(NAME ${name} COMMAND /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider ${scenario})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TESSERA_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 600
+                                          SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
+endforeach()
