@@ -13,6 +13,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # GCC 12 reports overlaps that cannot happen inside std::string's operator+ (GCC bug 105651).
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Placement counts bits all the time, and without the instruction each count is a library call. Every
+# x86-64 processor since 2008 has it.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-mpopcnt)
+endif()
 add_link_options(LINKER:--as-needed)
 
 include(CTest)

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,9 +54,10 @@ struct Layer {
 // calls, and work bounded by the machine's size. They use scratch room, so an engine serves one thread.
 class Engine {
  public:
-  // `resources` is a resources.yaml. With `share_nodes`, each node has a counter of cores. Throws BadInput.
+  // `resources` is a resources.yaml. Each node of a view that has `share_nodes` gets a counter of that
+  // view's cores; the other views need not be listed. Throws BadInput.
   explicit Engine(std::shared_ptr<const hw::Machine> machine, const Source& resources = {},
-                  bool share_nodes = false);
+                  std::span<const View> views = {});
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;
   ~Engine();
@@ -103,6 +105,7 @@ class Engine {
   void set_count(Counter layer, std::int64_t count);
   // "power@gb[001-018]" or "cores@gb007".
   std::string counter_name(Counter counter) const;
+  // The nodes may be in any spelling.
   std::optional<Counter> find_counter(std::string_view name) const;
 
  private:

@@ -62,6 +62,8 @@ struct Request {
   void set(std::string_view option, std::string_view value);
   // Takes every option that `other` gives.
   void overlay(const Request& other);
+  // Throws BadInput if two options contradict each other on any machine. Engine::prepare() calls it.
+  void validate() const;
 
   // As command-line options, in one fixed order and spelling, so that equal requests have equal texts.
   std::string text() const;
