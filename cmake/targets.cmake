@@ -25,3 +25,26 @@ function(tessera_embed target function)
   target_sources(${target} PRIVATE ${source})
   set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()
+
+# tessera_program(NAME FOLDER MAIN [LIBRARY...]): a program in FOLDER, which is bin or libexec/tessera. The
+# build tree is laid out as the installed one, so programs find their siblings the same way in both.
+function(tessera_program name folder main)
+  add_executable(${name} ${main})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  target_link_libraries(${name} PRIVATE ${ARGN} tessera_kit)
+  # Start-up is most of a command's time, and most of that goes to shared libraries and relocations.
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc -no-pie LINKER:--gc-sections)
+  add_dependencies(programs ${name})
+  install(TARGETS ${name} DESTINATION ${folder})
+endfunction()
+
+# tessera_alias(PROGRAM FOLDER NAME...): links in FOLDER to a program that goes by the name it was called by.
+function(tessera_alias program folder)
+  get_target_property(home ${program} RUNTIME_OUTPUT_DIRECTORY)
+  file(RELATIVE_PATH path ${PROJECT_BINARY_DIR}/${folder} ${home}/${program})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  foreach(name IN LISTS ARGN)
+    file(CREATE_LINK ${path} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+  endforeach()
+endfunction()

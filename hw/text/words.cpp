@@ -1,6 +1,7 @@
 #include "hw/text/words.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <utility>
@@ -8,6 +9,24 @@
 #include "hw/text/error.h"
 
 namespace tessera {
+namespace {
+
+// The bytes of the first character, or 0 if it is a control character or not UTF-8.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return lead >= 0x20 && lead != 0x7F ? 1 : 0;
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length < 2 || length > std::min<std::size_t>(4, text.size())) return 0;
+  char32_t code = lead & (0x7F >> length);
+  for (const unsigned char next : text.substr(1, length - 1)) {
+    if ((next & 0xC0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3F);
+  }
+  const char32_t least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;  // U+0080 to U+009F are controls
+  return code >= least && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
+}
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
@@ -123,12 +142,10 @@ std::vector<int> parse_lengths(std::string_view text, std::string_view what) {
 
 std::string printable(std::string_view text) {
   std::string result(text);
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    const auto c = static_cast<unsigned char>(result[i]);
-    // U+0080 to U+009F are controls too, and some terminals obey them.
-    if (c == 0xC2 && (static_cast<unsigned char>(result[i + 1]) & 0xE0) == 0x80)
-      result[i] = result[i + 1] = '?';
-    if (c < 0x20 || c == 0x7F) result[i] = '?';
+  for (std::size_t i = 0; i < result.size();) {
+    const std::size_t length = printable_length(text.substr(i));
+    if (length == 0) result[i] = '?';
+    i += std::max<std::size_t>(length, 1);
   }
   return result;
 }

@@ -35,7 +35,8 @@ bool parse_bool(std::string_view text, std::string_view what);
 // "4x4x2" as its positive lengths.
 std::vector<int> parse_lengths(std::string_view text, std::string_view what);
 
-// Users' text, made safe to print on a terminal: control characters become '?'.
+// Users' text, made safe for a terminal or a message: control characters and bytes that are not UTF-8 become
+// ?.
 std::string printable(std::string_view text);
 
 // "1 node", "2 nodes".

@@ -1,0 +1,1 @@
+tessera_program(tessera bin main.cpp)

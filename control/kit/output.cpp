@@ -1,0 +1,107 @@
+#include "control/kit/output.h"
+
+#include <fmt/core.h>
+#include <google/protobuf/struct.pb.h>
+#include <google/protobuf/util/json_util.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+#include "hw/text/words.h"
+
+namespace tessera::kit {
+namespace {
+
+using google::protobuf::Value;
+
+void assign(Value& value, std::int64_t number) { value.set_number_value(static_cast<double>(number)); }
+void assign(Value& value, bool truth) { value.set_bool_value(truth); }
+void assign(Value& value, const std::string& text) { value.set_string_value(text); }
+
+template <class T>
+void assign(Value& value, const std::vector<T>& items) {
+  google::protobuf::ListValue& list = *value.mutable_list_value();
+  for (const T& item : items) assign(*list.add_values(), item);
+}
+
+std::size_t characters(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+std::string to_json(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = true;
+  options.preserve_proto_field_names = true;
+  std::string text;
+  const auto status = google::protobuf::util::MessageToJsonString(message, &text, options);
+  if (!status.ok()) throw std::runtime_error("cannot write JSON: " + status.ToString());
+  return text;
+}
+
+void print_json(const google::protobuf::Message& message) { fmt::print("{}\n", to_json(message)); }
+
+void add_facts(const hw::Facts& facts, google::protobuf::Struct& object) {
+  for (const hw::Fact& fact : facts) {
+    std::visit([&](const auto& held) { assign((*object.mutable_fields())[fact.key], held); }, fact.value);
+  }
+}
+
+std::string time_text(std::int64_t time, const char* format) {
+  if (time == 0) return "-";
+  std::tm local{};
+  ::localtime_r(&time, &local);
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), format, &local)};
+}
+
+int terminal_width() {
+  constexpr int kUsual = 120;
+  winsize size{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : kUsual;
+}
+
+bool terminal_has_colour() { return ::isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr; }
+
+Table::Table(const std::vector<std::string>& headings) : columns_(headings.size()) {
+  for (const std::string_view heading : headings) {
+    const bool right = columns_[cells_.size()].right = heading.starts_with('>');
+    add_cell(heading.substr(right ? 1 : 0));
+  }
+}
+
+void Table::add_cell(std::string_view cell) {
+  // One very long cell would otherwise pad every row, and the output would grow with their product.
+  constexpr std::size_t kWidest = 48;
+  Column& column = columns_[cells_.size() % columns_.size()];
+  column.width = std::max(column.width, std::min(kWidest, characters(cells_.emplace_back(printable(cell)))));
+}
+
+void Table::print() const {
+  std::string text;
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    const Column& column = columns_[i % columns_.size()];
+    const std::size_t padding = column.width - std::min(column.width, characters(cells_[i]));
+    text.append(column.right ? padding : 0, ' ')
+        .append(cells_[i])
+        .append(column.right ? 2 : padding + 2, ' ');
+    if (&column != &columns_.back()) continue;
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  std::fwrite(text.data(), 1, text.size(), stdout);
+}
+
+void print_fields(const std::vector<std::pair<std::string, std::string>>& fields) {
+  std::size_t width = 0;
+  for (const auto& [key, value] : fields) width = std::max(width, key.size() + 1);
+  for (const auto& [key, value] : fields) {
+    if (!value.empty()) fmt::print("{:<{}} {}\n", printable(key) + ':', width, printable(value));
+  }
+}
+
+}  // namespace tessera::kit
