@@ -1,0 +1,29 @@
+# Copy this file, edit it, and give its path to --machine. docs/bluegene.md has every key.
+name: mira
+description: Argonne's Blue Gene/Q of 48 racks and 49,152 nodes
+
+bgq:
+  floor: 3x16           # rows x columns of racks; R1A is in row 1, column 10
+  midplanes: 2x3x4x4    # A x B x C x D
+
+  # The ring through R00-M0 in each dimension, in the order of its cables. The other rings are shifted copies.
+  rings:
+    A: [R00, R08]
+    B: [R00, R10, R20]
+    C: [R00, R04, R06, R02]    # folded, so that no cable spans the room
+    D: [R00-M0, R00-M1, R01-M1, R01-M0]
+
+  # Whether a block may run its cables through midplanes that are not its own.
+  pass_through: true
+
+  # The node boards of each midplane that are cabled to each I/O drawer of its rack.
+  drawers:
+    ID: [N00, N04, N08, N12]
+  smallest_block: 32
+
+# A job that names no class gets the first that fits.
+classes:
+  - {name: prod-short, max_nodes: 4096, max_time: "6:00:00", default_time: "1:00:00"}
+  - {name: prod-long, max_nodes: 4096, max_time: "12:00:00", default_time: "12:00:00"}
+  - {name: prod-capability, min_nodes: 4097, max_time: "24:00:00", default_time: "6:00:00", priority: 60}
+  - {name: reserved, max_time: unlimited, default_time: "24:00:00", by_name: true}
