@@ -42,7 +42,8 @@ void Hardware::put_midplane(Slot slot) {
 void Hardware::set_io(std::span<const Slot> racks, RackIo io) {
   for (const Slot rack : racks) {
     for (const int half : {0, 1}) {
-      if (const auto midplane = midplane_in({rack.row, rack.column, half})) io_kind_[*midplane] = io_kinds_.size();
+      if (const auto midplane = midplane_in({rack.row, rack.column, half}))
+        io_kind_[*midplane] = io_kinds_.size();
     }
   }
   io_kinds_.push_back(std::move(io));
@@ -74,7 +75,8 @@ bool Hardware::has(const Location& location) const {
     case Kind::cable: return lengths_[location.part] > 1;
     case Kind::io_drawer:
     case Kind::io_node:
-      return location.card < kDrawerNodes && any_link([&](IoLink link) { return link.drawer == location.part; });
+      return location.card < kDrawerNodes &&
+             any_link([&](IoLink link) { return link.drawer == location.part; });
     case Kind::io_link:
       return any_link([&](IoLink link) { return link.board == location.part && link.card == location.card; });
     default: return true;
@@ -82,7 +84,9 @@ bool Hardware::has(const Location& location) const {
 }
 
 bool Hardware::allows_block(int midplane, int first_board, int boards) const {
-  const auto inside = [&](IoLink link) { return link.board >= first_board && link.board < first_board + boards; };
+  const auto inside = [&](IoLink link) {
+    return link.board >= first_board && link.board < first_board + boards;
+  };
   return boards * kBoardNodes >= smallest_block(midplane) && std::ranges::any_of(links(midplane), inside);
 }
 

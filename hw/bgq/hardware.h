@@ -34,10 +34,10 @@ struct RackIo {
 // The parts of one Blue Gene/Q, and their numbers in its space of things.
 //
 // Midplanes are numbered row-major by their coordinates. The things are, in this order: the node boards; the
-// cables of each dimension longer than 1; a passage for each midplane; and an I/O service for each place where a
-// block of 1, 2, 4, 8 or 16 boards can stand. Passages and services are no hardware. They are the rules
-// "all 16 boards work" and "enough links are live", settled once whenever health changes, so that deciding
-// is a test of masks.
+// cables of each dimension longer than 1; a passage for each midplane; and an I/O service for each place
+// where a block of 1, 2, 4, 8 or 16 boards can stand. Passages and services are no hardware. They are the
+// rules "all 16 boards work" and "enough links are live", settled once whenever health changes, so that
+// deciding is a test of masks.
 class Hardware {
  public:
   // Throws BadInput unless the rings put each midplane in a slot of its own. Every rack gets `io`.
@@ -82,10 +82,10 @@ class Hardware {
   Coordinates lengths_{};
   FloorPlan floor_;
   bool pass_through_;
-  std::vector<Slot> slots_;               // by midplane
-  std::vector<std::int16_t> midplanes_;   // by slot number; -1 where there is none
+  std::vector<Slot> slots_;              // by midplane
+  std::vector<std::int16_t> midplanes_;  // by slot number; -1 where there is none
   std::vector<RackIo> io_kinds_;
-  std::vector<std::uint32_t> io_kind_;    // by midplane
+  std::vector<std::uint32_t> io_kind_;  // by midplane
   std::array<Thing, kDimensions> first_cable_{};
   Thing first_passage_ = 0;
 };

@@ -17,17 +17,20 @@ bool cuts(const Location& fault, const IoLink& link) {
   }
 }
 
-// A member of a large block needs two live links, and if there are only two they must reach different I/O nodes.
+// A member of a large block needs two live links, and if there are only two they must reach different I/O
+// nodes.
 bool serve_midplane(std::span<const IoLink> live) {
   if (live.size() != 2) return live.size() > 2;
   return live[0].drawer != live[1].drawer || live[0].io_node != live[1].io_node;
 }
 
-// A small block needs one live link on its own boards. Places that never had one are left alone: no claim needs them.
+// A small block needs one live link on its own boards. Places that never had one are left alone: no claim
+// needs them.
 void withdraw_services(const Hardware& hardware, int midplane, std::span<const IoLink> live, Mask& healthy) {
   if (!serve_midplane(live)) healthy.reset(hardware.io_service(midplane, 0, kBoards));
   for (int boards = 1; boards < kBoards; boards *= 2) {
-    for (const IoLink& link : hardware.links(midplane)) healthy.reset(hardware.io_service(midplane, link.board, boards));
+    for (const IoLink& link : hardware.links(midplane))
+      healthy.reset(hardware.io_service(midplane, link.board, boards));
     for (const IoLink& link : live) healthy.set(hardware.io_service(midplane, link.board, boards));
   }
 }

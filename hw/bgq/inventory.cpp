@@ -18,7 +18,8 @@ class Stocktaker {
       const Location drawer{Kind::io_drawer, rack.slot, number};
       if (!hardware_.has(drawer)) continue;
       list(drawer, rack.text());
-      for (int card = 0; card < kDrawerNodes; ++card) list({Kind::io_node, rack.slot, number, card}, drawer.text());
+      for (int card = 0; card < kDrawerNodes; ++card)
+        list({Kind::io_node, rack.slot, number, card}, drawer.text());
     }
     for (const int number : midplanes_in(hardware_, rack)) midplane(number);
   }
@@ -26,7 +27,8 @@ class Stocktaker {
  private:
   using Kind = Location::Kind;
 
-  void list(const Location& place, std::string parent, std::string peer = {}, std::string position = {}) const {
+  void list(const Location& place, std::string parent, std::string peer = {},
+            std::string position = {}) const {
     visit_({place.text(), place.kind_name(), std::move(parent), std::move(peer), std::move(position)});
   }
 
@@ -42,7 +44,8 @@ class Stocktaker {
     }
     for (const IoLink& link : hardware_.links(number)) {
       const Location start = link_location(place.slot, link);
-      list(start, start.as(Kind::node).text(), Location{Kind::io_node, place.slot, link.drawer, link.io_node}.text());
+      list(start, start.as(Kind::node).text(),
+           Location{Kind::io_node, place.slot, link.drawer, link.io_node}.text());
     }
   }
 
@@ -70,7 +73,8 @@ std::vector<int> midplanes_in(const Hardware& hardware, const Location& location
   using Kind = Location::Kind;
   std::vector<int> midplanes{*hardware.midplane_in(location.slot)};
   if (location.kind == Kind::rack || location.kind == Kind::io_drawer || location.kind == Kind::io_node) {
-    if (const auto top = hardware.midplane_in({location.slot.row, location.slot.column, 1})) midplanes.push_back(*top);
+    if (const auto top = hardware.midplane_in({location.slot.row, location.slot.column, 1}))
+      midplanes.push_back(*top);
   }
   return midplanes;
 }
@@ -78,7 +82,8 @@ std::vector<int> midplanes_in(const Hardware& hardware, const Location& location
 Things boards_in(const Hardware& hardware, const Location& location) {
   Things boards;
   for (const int midplane : midplanes_in(hardware, location)) {
-    boards.add(Hardware::board(midplane, location.part), location.kind <= Location::Kind::midplane ? kBoards : 1);
+    boards.add(Hardware::board(midplane, location.part),
+               location.kind <= Location::Kind::midplane ? kBoards : 1);
   }
   return boards;
 }
@@ -97,7 +102,9 @@ std::vector<std::string> block_locations(const Hardware& hardware, const Things&
   return names;
 }
 
-Location link_location(Slot slot, const IoLink& link) { return {Location::Kind::io_link, slot, link.board, link.card}; }
+Location link_location(Slot slot, const IoLink& link) {
+  return {Location::Kind::io_link, slot, link.board, link.card};
+}
 
 std::string position_text(std::span<const int> coordinates) {
   std::string text;

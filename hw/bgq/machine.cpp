@@ -41,7 +41,8 @@ class BlueGene final : public Machine {
     for (int boards = 1; boards <= kBoards; boards *= 2) {
       here.push_back(hardware_.io_service(midplane, place->part, boards));
     }
-    const auto found = std::ranges::find_if(here, [&](Thing thing) { return same_word(name_of(thing), name); });
+    const auto found =
+        std::ranges::find_if(here, [&](Thing thing) { return same_word(name_of(thing), name); });
     return found == here.end() ? std::nullopt : std::optional(*found);
   }
 
@@ -58,9 +59,13 @@ class BlueGene final : public Machine {
     return units;
   }
 
-  std::string spell(const Things& units) const override { return join(block_locations(hardware_, units), ","); }
+  std::string spell(const Things& units) const override {
+    return join(block_locations(hardware_, units), ",");
+  }
 
-  void inventory(const std::function<void(const Item&)>& visit) const override { each_item(hardware_, visit); }
+  void inventory(const std::function<void(const Item&)>& visit) const override {
+    each_item(hardware_, visit);
+  }
 
   std::vector<std::string> locate(std::string_view list) const override {
     std::vector<std::string> names;
@@ -95,8 +100,9 @@ class BlueGene final : public Machine {
     for (const std::string_view word : split(list, ", \t\r\n")) {
       const std::optional<Location> place = Location::parse(word);
       if (!place) {
-        throw BadInput("'{}' is not a location, such as R00, R00-M0, R00-M0-N07, R00-M0-N07-J21, B_R00-M0 or R00-ID",
-                       printable(word));
+        throw BadInput(
+            "'{}' is not a location, such as R00, R00-M0, R00-M0-N07, R00-M0-N07-J21, B_R00-M0 or R00-ID",
+            printable(word));
       }
       if (!hardware_.has(*place)) throw BadInput("{} has no {}", name(), place->text());
       places.push_back(*place);

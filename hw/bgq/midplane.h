@@ -3,7 +3,8 @@
 #include <array>
 #include <string>
 
-// What is the same in every Blue Gene/Q: the inside of a midplane, and the small blocks that it can be cut into.
+// What is the same in every Blue Gene/Q: the inside of a midplane, and the small blocks that it can be cut
+// into.
 namespace tessera::hw::bgq {
 
 inline constexpr int kDimensions = 4;  // A to D are cabled; E stays inside a node board
@@ -51,7 +52,8 @@ constexpr NodeCoordinates corner_of(int board) {
   return corner;
 }
 
-// The shape, in nodes, of 1, 2, 4, 8 or 16 aligned boards. A dimension wraps where it is as long as the midplane.
+// The shape, in nodes, of 1, 2, 4, 8 or 16 aligned boards. A dimension wraps where it is as long as the
+// midplane.
 constexpr NodeCoordinates shape_of_boards(int boards) {
   NodeCoordinates shape = corner_of(boards - 1);
   for (int& length : shape) length += 2;

@@ -69,7 +69,8 @@ Rings read_rings(const Yaml& description) {
   if (const Yaml given = description["rings"]) {
     given.allow({"A", "B", "C", "D"});
     Rings rings{read_ring(given["A"]), read_ring(given["B"]), read_ring(given["C"]), read_ring(given["D"])};
-    limit_size(given, static_cast<int>(rings[0].size() * rings[1].size() * rings[2].size() * rings[3].size()));
+    limit_size(given,
+               static_cast<int>(rings[0].size() * rings[1].size() * rings[2].size() * rings[3].size()));
     return rings;
   }
   const Yaml floor = description["floor"];
@@ -94,11 +95,13 @@ void compare_totals(const Yaml& description, const Hardware& hardware) {
   }
 }
 
-// An I/O node has two ports. Links get a node each if the drawer has enough; otherwise a board's two share one.
+// An I/O node has two ports. Links get a node each if the drawer has enough; otherwise a board's two share
+// one.
 RackIo cable_drawers(const DrawerBoards& drawers, int smallest_block) {
   RackIo io{.smallest_block = smallest_block};
   for (int drawer = 0; drawer < kDrawers; ++drawer) {
-    const int ports_used = drawers[drawer].size() * io.links.size() * kLinkCards.size() > kDrawerNodes ? 2 : 1;
+    const int ports_used =
+        drawers[drawer].size() * io.links.size() * kLinkCards.size() > kDrawerNodes ? 2 : 1;
     int port = 0;
     for (std::vector<IoLink>& links : io.links) {
       for (const int board : drawers[drawer]) {
@@ -120,12 +123,14 @@ DrawerBoards read_drawers(const Yaml& value) {
     std::vector<int>& boards = drawers[upper(entry.key())[1] - 'C'];
     for (const std::string& word : words_of(entry)) {
       const std::optional<Location> place = Location::parse("R00-M0-" + word);
-      if (!place || place->kind != Location::Kind::node_board) entry.line().fail("'{}' is not N00 to N15", word);
+      if (!place || place->kind != Location::Kind::node_board)
+        entry.line().fail("'{}' is not N00 to N15", word);
       if ((cabled >> place->part & 1) != 0) entry.line().fail("{} is cabled twice", word);
       cabled |= 1U << place->part;
       boards.push_back(place->part);
     }
-    if (boards.size() > kMostBoards) entry.line().fail("a drawer serves at most {} boards of a midplane", kMostBoards);
+    if (boards.size() > kMostBoards)
+      entry.line().fail("a drawer serves at most {} boards of a midplane", kMostBoards);
   }
   if (cabled == 0) value.line().fail("no block can run without an I/O link");
   return drawers;

@@ -59,13 +59,16 @@ Coordinates stock_lengths(FloorPlan floor) {
   const auto* model = std::ranges::find(kCatalogue, floor, &Model::floor);
   if (model != kCatalogue.end()) return model->lengths;
   const int midplanes = 2 * floor.rows * floor.columns;
-  const auto unevenness = [](const Coordinates& l) { return std::tuple(l[0] + l[1] + l[2] + l[3], -l[1], l[0]); };
+  const auto unevenness = [](const Coordinates& l) {
+    return std::tuple(l[0] + l[1] + l[2] + l[3], -l[1], l[0]);
+  };
   std::optional<Coordinates> best;
-  each_point(Coordinates{kLongestRing, kLongestRing, kLongestRing, kLongestRing / 2}, [&](const Coordinates& at) {
-    const Coordinates lengths{at[0] + 1, at[1] + 1, at[2] + 1, 2 * (at[3] + 1)};
-    if (volume(lengths) != midplanes || floor.columns % (lengths[3] / 2) != 0) return;
-    if (!best || unevenness(lengths) < unevenness(*best)) best = lengths;
-  });
+  each_point(Coordinates{kLongestRing, kLongestRing, kLongestRing, kLongestRing / 2},
+             [&](const Coordinates& at) {
+               const Coordinates lengths{at[0] + 1, at[1] + 1, at[2] + 1, 2 * (at[3] + 1)};
+               if (volume(lengths) != midplanes || floor.columns % (lengths[3] / 2) != 0) return;
+               if (!best || unevenness(lengths) < unevenness(*best)) best = lengths;
+             });
   if (!best) {
     throw BadInput("{}x{} racks cannot be cabled in rings of at most {} midplanes", floor.rows, floor.columns,
                    kLongestRing);
@@ -81,7 +84,8 @@ FloorPlan stock_floor(const Coordinates& lengths) {
   for (int columns = d_racks; columns <= kFloorSide; columns += d_racks) {
     if (racks % columns == 0 && racks / columns <= columns) return {racks / columns, columns};
   }
-  throw BadInput("{} midplanes fill no floor of at most {} rows and columns", lengths_text(lengths), kFloorSide);
+  throw BadInput("{} midplanes fill no floor of at most {} rows and columns", lengths_text(lengths),
+                 kFloorSide);
 }
 
 Rings stock_rings(FloorPlan floor, const Coordinates& lengths) {

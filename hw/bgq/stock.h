@@ -9,7 +9,8 @@
 // How a machine is cabled when its file gives only a floor plan or a size. All three throw BadInput.
 namespace tessera::hw::bgq {
 
-// For each dimension, the ring through R00-M0, in the order of its cables. Every other ring is a shifted copy.
+// For each dimension, the ring through R00-M0, in the order of its cables. Every other ring is a shifted
+// copy.
 using Rings = std::array<std::vector<Slot>, kDimensions>;
 
 struct FloorPlan {

@@ -45,7 +45,8 @@ bool makes_up_shape(const Placement& block) {
          std::ssize(members_of(block)) == volume(lengths);
 }
 
-// Formatting is the cost of a layout, so each node's name is a copy of R00-M0's, with another midplane written over.
+// Formatting is the cost of a layout, so each node's name is a copy of R00-M0's, with another midplane
+// written over.
 std::vector<std::string> node_names_of_midplane() {
   std::vector<std::string> names;
   each_point(kMidplaneShape, [&](const NodeCoordinates& at) {
@@ -87,7 +88,8 @@ Layout Torus::layout(const Placement& placement) const {
   NodeCoordinates extents{};
   std::ranges::copy(node_shape(placement).lengths, extents.begin());
   for (std::size_t d = 0; d < extents.size(); ++d) {
-    layout.axes.push_back({(placement.shape.wraps >> d & 1) != 0 ? Axis::Kind::torus : Axis::Kind::mesh, extents[d]});
+    layout.axes.push_back(
+        {(placement.shape.wraps >> d & 1) != 0 ? Axis::Kind::torus : Axis::Kind::mesh, extents[d]});
   }
   std::vector<std::string> members;
   for (const int midplane : members_of(placement)) members.push_back(hardware_.location_of(midplane).text());
@@ -151,7 +153,8 @@ Facts Torus::describe(const Placement& placement) const {
     const Location place = hardware_.location_of(midplane);
     midplanes.push_back(place.text());
     for (const IoLink& link : hardware_.links(midplane)) {
-      if (boards.test(Hardware::board(midplane, link.board))) links.push_back(link_location(place.slot, link).text());
+      if (boards.test(Hardware::board(midplane, link.board)))
+        links.push_back(link_location(place.slot, link).text());
     }
   }
   std::vector<std::string> wiring;
