@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hw/bgq/machine.h"
+#include "hw/ghc/read.h"
 #include "hw/text/words.h"
 #include "hw/text/yaml.h"
 
@@ -21,6 +22,7 @@ struct TopologyReader {
 
 constexpr std::array kTopologyReaders{
     TopologyReader{"bgq", bgq::read_machine, "midplanes"},
+    TopologyReader{"ghc", ghc::read_yaml, "dimensions"},
 };
 
 // The machine's name, and what other layers read.
