@@ -126,10 +126,7 @@ class ConfReader {
   void read_block_sizes(std::string_view list, const Line& line) {
     BlockSizes& sizes = conf_.block_sizes;
     if (sizes.line.number != 0) line.fail("BlockSizes is given twice, first on line {}", sizes.line.number);
-    sizes.line = line;
-    for (const std::string_view size : split(list, ", \t")) {
-      sizes.sizes.push_back(line.blame([&] { return parse_integer(size, "a block size", 1); }));
-    }
+    sizes = parse_block_sizes(line, list);
   }
 
   void read_setting(const Setting& setting, Record& record) const {
@@ -155,6 +152,14 @@ class ConfReader {
 };
 
 }  // namespace
+
+BlockSizes parse_block_sizes(const Line& line, std::string_view list) {
+  BlockSizes sizes{line};
+  for (const std::string_view size : split(list, ", \t")) {
+    sizes.sizes.push_back(line.blame([&] { return parse_integer(size, "a block size", 1); }));
+  }
+  return sizes;
+}
 
 Conf parse_conf(const Source& source) { return ConfReader().read(source); }
 

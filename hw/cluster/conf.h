@@ -24,6 +24,8 @@ struct BlockSizes {
   std::vector<std::int64_t> sizes;
 };
 
+BlockSizes parse_block_sizes(const Line& line, std::string_view list);
+
 // What a topology.conf says. It points into the source.
 struct Conf {
   enum class Kind : std::uint8_t { tree, ghc, block, ring };
