@@ -19,7 +19,10 @@ struct Demand {
   };
 
   Request request;
+  // The view that it was prepared for.
   std::uint32_t topology = 0;  // index into the machine's
+  std::uint32_t cores_per_node = 0;
+  bool share_nodes = false;
 
   std::vector<std::uint32_t> counts;  // the node counts that would do, rounded, largest first; never empty
   hw::Things required;                // -w, where it names no more nodes than the job takes
