@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "hw/text/source.h"
+
+namespace tessera::mapping {
+
+// The lines of a file that is too large to hold, tidied as read_source() would. A dense matrix is several
+// times larger as text than in memory, and mapping the file would count all of it as resident.
+class LineStream {
+ public:
+  explicit LineStream(const std::string& path);  // "-" is standard input
+
+  // Moves to the next line, or returns false at the end. A newline always follows the text in memory.
+  bool next() {
+    if (rest_.empty() && !refill()) return false;
+    const std::size_t end = rest_.find('\n');
+    line_.text = rest_.substr(0, end);
+    ++line_.number;
+    rest_.remove_prefix(end + 1);
+    return true;
+  }
+  const Line& line() const { return line_; }
+
+ private:
+  bool refill();
+
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  Source chunk_;        // whole lines
+  std::string carried_;  // the start of the line after them
+  std::string_view rest_;
+  Line line_;
+};
+
+// A word of a user's file, fit to stand in a message.
+std::string excerpt(std::string_view word);
+
+}  // namespace tessera::mapping

@@ -1,0 +1,275 @@
+#include "runjob/mapping/traffic.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "hw/text/error.h"
+#include "runjob/mapping/support/parallel.h"
+#include "runjob/mapping/support/random.h"
+
+namespace tessera::mapping {
+namespace {
+
+constexpr int kMostListedRanks = 2048;  // up to here even a full matrix is kept as a graph
+constexpr int kMostMatrixRanks = 32768;
+constexpr std::int64_t kMostMessages = std::int64_t{1} << 28;
+
+int checked_ranks(std::int64_t ranks) {
+  if (ranks < 1 || ranks > kMostRanks) throw BadInput("{} ranks: a job has from 1 to {}", ranks, kMostRanks);
+  return static_cast<int>(ranks);
+}
+
+[[noreturn]] void too_many_bytes() { throw BadInput("the traffic adds up to more than the limit of 2^60 bytes"); }
+
+// A row's sum, the union of its entries' bits, and its product with a vector, all modulo 2^64.
+struct Digest {
+  std::uint64_t sum = 0, bits = 0, product = 0;
+};
+
+TESSERA_VECTORIZED Digest digest(std::span<const Bytes> row, const std::uint32_t* factors) {
+  std::uint64_t sum = 0, bits = 0, product = 0;
+  for (std::size_t peer = 0; peer < row.size(); ++peer) {
+    const auto bytes = static_cast<std::uint64_t>(row[peer]);
+    sum += bytes;
+    bits |= bytes;
+    product += bytes * factors[peer];
+  }
+  return {sum, bits, product};
+}
+
+// Zeros that cost no memory until they are written, in huge pages where the kernel has them.
+class Zeros {
+ public:
+  explicit Zeros(std::size_t count)
+      : size_(count * sizeof(std::uint32_t)),
+        memory_(mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+    if (memory_ == MAP_FAILED) throw std::bad_alloc();
+    madvise(memory_, size_, MADV_HUGEPAGE);
+  }
+  Zeros(const Zeros&) = delete;
+  Zeros& operator=(const Zeros&) = delete;
+  ~Zeros() { munmap(memory_, size_); }
+
+  std::uint32_t& operator[](std::size_t at) const { return static_cast<std::uint32_t*>(memory_)[at]; }
+
+ private:
+  std::size_t size_;
+  void* memory_;
+};
+
+}  // namespace
+
+// Entries are split into two 32-bit halves, and the upper halves are untouched until one is needed.
+class Tally::Matrix {
+ public:
+  // Rows are padded, since a column of rows whose length is a power of two falls into one cache set.
+  explicit Matrix(int ranks) : ranks_(ranks), pitch_(ranks | 16), low_(pitch_ * ranks), high_(pitch_ * ranks) {}
+
+  void add(int from, int to, double bytes) {
+    const auto whole = static_cast<Bytes>(bytes);
+    if (bytes < 1000 && static_cast<double>(whole) != bytes) {
+      throw BadInput("{} is a fraction; scale a dense matrix of over {} ranks to whole bytes", bytes,
+                     kMostListedRanks);
+    }
+    set(from, to, get(from, to) + whole);
+  }
+
+  // Puts the sum of the two directions, times `factor`, into both.
+  void mirror(int factor) {
+    constexpr int kTile = 32;
+    for (int top = 0; top < ranks_; top += kTile) {
+      for (int left = 0; left <= top; left += kTile) {
+        for (int i = top; i < std::min(top + kTile, ranks_); ++i) {
+          for (int j = left; j < std::min(left + kTile, i); ++j) {
+            const Bytes both = factor * (get(i, j) + get(j, i));
+            set(i, j, both);
+            set(j, i, both);
+          }
+        }
+      }
+    }
+  }
+
+  TESSERA_VECTORIZED void copy_row(int rank, std::span<Bytes> row) const {
+    std::copy_n(&low_[rank * pitch_], row.size(), row.data());
+    if (!wide_) return;
+    for (std::size_t peer = 0; peer < row.size(); ++peer) row[peer] |= Bytes{high_[rank * pitch_ + peer]} << 32;
+  }
+
+ private:
+  Bytes get(int i, int j) const { return low_[i * pitch_ + j] | (wide_ ? Bytes{high_[i * pitch_ + j]} << 32 : 0); }
+
+  void set(int i, int j, Bytes bytes) {
+    low_[i * pitch_ + j] = static_cast<std::uint32_t>(bytes);
+    if (bytes >> 32 == 0) return;  // entries only grow
+    high_[i * pitch_ + j] = static_cast<std::uint32_t>(bytes >> 32);
+    wide_ = true;
+  }
+
+  int ranks_;
+  std::size_t pitch_;
+  Zeros low_, high_;
+  bool wide_ = false;
+};
+
+Traffic::Traffic(Graph graph) : ranks_(checked_ranks(graph.size())), graph_(std::move(graph)) {
+  for (const Edge& edge : graph_.edges()) {
+    if (edge.bytes > 2 * kMostBytes - total_) too_many_bytes();
+    total_ += edge.bytes;
+  }
+  total_ /= 2;
+}
+
+// M is symmetric only if 1·Mx = x·M1, which for a random x is as good as a proof that each rank's row and
+// column have the same sum. That catches one-way rows without holding more than one of them.
+Traffic Traffic::from_rows(int ranks, Rows rows, int threads) {
+  Traffic traffic;
+  traffic.ranks_ = checked_ranks(ranks);
+  traffic.rows_ = std::move(rows);
+  std::vector<std::uint32_t> factors(ranks);
+  std::generate(factors.begin(), factors.end(), [random = Random(1)]() mutable { return random.next(); });
+  std::vector<Digest> digests(ranks);
+  in_ranges(threads, ranks, [&](int, int begin, int end) {
+    std::vector<Bytes> row(ranks);
+    for (int rank = begin; rank < end; ++rank) {
+      traffic.row(rank, row);
+      digests[rank] = digest(row, factors.data());
+    }
+  });
+  std::uint64_t skew = 0, total = 0;
+  for (int rank = 0; rank < ranks; ++rank) {
+    const auto [sum, bits, product] = digests[rank];
+    if (bits >> 63 != 0) throw BadInput("the row of rank {} has a negative entry", rank);
+    if (bits > ~std::uint64_t{0} / ranks || sum > 2 * kMostBytes - total) too_many_bytes();
+    total += sum;
+    skew += product - sum * factors[rank];
+  }
+  if (skew != 0) throw BadInput("the rows are not symmetric: each entry must hold both directions together");
+  traffic.total_ = static_cast<Bytes>(total / 2);
+  return traffic;
+}
+
+void Traffic::row(int rank, std::span<Bytes> row) const {
+  rows_(rank, row);
+  row[rank] = 0;
+}
+
+void Traffic::each_sender(const std::function<void(int, std::span<const Edge>)>& visit) const {
+  std::vector<Edge> sent;
+  std::vector<Bytes> entries(is_dense() ? ranks_ : 0);
+  std::size_t edge = 0;
+  for (int rank = 0; rank < ranks_; ++rank) {
+    const auto half = [rank](int peer, Bytes bytes) { return (bytes + (rank < peer ? 1 : 0)) / 2; };
+    const auto send = [&](int peer, Bytes bytes) {
+      if (bytes > 0) sent.push_back({peer, bytes});
+    };
+    sent.clear();
+    if (is_dense()) {
+      row(rank, entries);
+      for (int peer = 0; peer < ranks_; ++peer) send(peer, half(peer, entries[peer]));
+    } else {
+      for (const auto& [peer, bytes] : graph_.edges(rank)) send(peer, sent_.empty() ? half(peer, bytes) : sent_[edge++]);
+    }
+    visit(rank, sent);
+  }
+}
+
+Tally::Tally(std::int64_t ranks, Flow flow, std::int64_t expected) : ranks_(checked_ranks(ranks)), flow_(flow) {
+  if (outgrows_list(expected)) {
+    become_dense();
+  } else {
+    messages_.reserve(expected);
+  }
+}
+
+Tally::Tally(Tally&&) noexcept = default;
+Tally::~Tally() = default;
+
+bool Tally::outgrows_list(std::int64_t messages) const {
+  return messages > kMostMessages || (ranks_ > kMostListedRanks && messages > std::int64_t{ranks_} * ranks_ / 16);
+}
+
+void Tally::become_dense() {
+  if (ranks_ > kMostMatrixRanks) {
+    throw BadInput("too large: the limit is {} entries, or any number among up to {} ranks", kMostMessages,
+                   kMostMatrixRanks);
+  }
+  matrix_ = std::make_unique<Matrix>(ranks_);
+  for (const auto& [from, to, bytes] : std::exchange(messages_, {})) matrix_->add(from, to, bytes);
+}
+
+void Tally::add(int from, int to, double bytes) {
+  if (!(bytes >= 0)) throw BadInput("{} bytes: traffic cannot be negative", bytes);
+  if (from == to || bytes == 0) return;
+  total_ += flow_ == Flow::both_ways ? 2 * bytes : bytes;
+  if (total_ > static_cast<double>(kMostBytes)) too_many_bytes();
+  if (matrix_) return matrix_->add(from, to, bytes);
+  messages_.push_back({from, to, bytes});
+  if (outgrows_list(std::ssize(messages_))) become_dense();
+}
+
+double Tally::scale() const {
+  constexpr double kPreciseTotal = 1e12;
+  const bool whole = std::all_of(messages_.begin(), messages_.end(), [](const Message& message) {
+    return message.bytes == static_cast<double>(static_cast<Bytes>(message.bytes));
+  });
+  return whole ? 1 : std::pow(10, std::clamp(std::floor(std::log10(kPreciseTotal / total_)), 0.0, 300.0));
+}
+
+// Two counting sorts: the first lists each message at both its ends, and reading that list in order
+// delivers every rank's edges sorted by peer, with repeats side by side.
+Traffic Tally::sparse_traffic() {
+  struct Half {
+    int peer;
+    bool received;
+    Bytes bytes;
+  };
+  const double factor = scale();
+  std::vector<std::size_t> first(ranks_ + 1);
+  for (const Message& message : messages_) ++first[message.from + 1], ++first[message.to + 1];
+  std::partial_sum(first.begin(), first.end(), first.begin());
+  std::vector<Half> halves(first.back());
+  std::vector<std::size_t> next = first;
+  for (const auto& [from, to, amount] : std::exchange(messages_, {})) {
+    const Bytes bytes = std::max<Bytes>(1, std::llrint(amount * factor)) * (flow_ == Flow::both_ways ? 2 : 1);
+    halves[next[from]++] = {to, false, bytes};
+    halves[next[to]++] = {from, true, bytes};
+  }
+  std::vector<Edge> edges(halves.size());
+  std::vector<Bytes> sent(flow_ == Flow::one_way ? halves.size() : 0);
+  next = first;
+  for (int rank = 0; rank < ranks_; ++rank) {
+    for (std::size_t at = first[rank]; at < first[rank + 1]; ++at) {
+      const auto [peer, received, bytes] = halves[at];
+      if (next[peer] == first[peer] || edges[next[peer] - 1].peer != rank) edges[next[peer]++].peer = rank;
+      edges[next[peer] - 1].bytes += bytes;
+      if (received && !sent.empty()) sent[next[peer] - 1] += bytes;
+    }
+  }
+  std::size_t kept = 0;
+  for (int rank = 0; rank < ranks_; ++rank) {
+    for (std::size_t at = std::exchange(first[rank], kept); at < next[rank]; ++at, ++kept) {
+      edges[kept] = edges[at];
+      if (!sent.empty()) sent[kept] = sent[at];
+    }
+  }
+  first.back() = kept;
+  edges.resize(kept);
+  Traffic traffic(Graph(std::move(first), std::move(edges)));
+  traffic.sent_ = std::move(sent);
+  traffic.scale_ = factor;
+  return traffic;
+}
+
+Traffic Tally::finish() && {
+  if (!matrix_) return sparse_traffic();
+  matrix_->mirror(flow_ == Flow::both_ways ? 2 : 1);
+  const std::shared_ptr<const Matrix> matrix = std::move(matrix_);
+  return Traffic::from_rows(ranks_, [matrix](int rank, std::span<Bytes> row) { matrix->copy_row(rank, row); });
+}
+
+}  // namespace tessera::mapping
