@@ -22,7 +22,8 @@ bool fits_host_name(char c) {
 
 void append_padded(std::string& text, std::uint64_t number, std::size_t width) {
   std::array<char, kMostDigits + 2> digits;
-  const auto length = static_cast<std::size_t>(std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data());
+  const auto length =
+      static_cast<std::size_t>(std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data());
   if (length < width) text.append(width - length, '0');
   text.append(digits.data(), length);
 }
@@ -39,7 +40,8 @@ std::string_view next_item(std::string_view& rest) {
   while (first < rest.size() && parts_hosts(rest[first])) ++first;
   std::size_t end = first;
   for (int depth = 0; end < rest.size() && (depth > 0 || !parts_hosts(rest[end])); ++end) {
-    depth += static_cast<int>(rest[end] == '[' || rest[end] == '{') - static_cast<int>(rest[end] == ']' || rest[end] == '}');
+    depth += static_cast<int>(rest[end] == '[' || rest[end] == '{') -
+             static_cast<int>(rest[end] == ']' || rest[end] == '}');
   }
   const std::string_view item = rest.substr(first, end - first);
   rest.remove_prefix(end);
@@ -74,7 +76,8 @@ class Expander {
 
   [[noreturn]] void fail(std::string_view cause) const {
     constexpr std::size_t kShown = 60;
-    throw BadInput("bad hostlist '{}{}': {}", printable(item_.substr(0, kShown)), item_.size() > kShown ? "..." : "", cause);
+    throw BadInput("bad hostlist '{}{}': {}", printable(item_.substr(0, kShown)),
+                   item_.size() > kShown ? "..." : "", cause);
   }
 
   void admit(std::uint64_t names) {
@@ -104,7 +107,8 @@ class Expander {
     const auto* const odd = std::ranges::find_if_not(text, fits_host_name);
     if (odd != text.end()) fail(fmt::format("a name cannot contain '{}'", printable({odd, 1})));
     length_ += text.size();
-    if (length_ > kLongestHost) fail(fmt::format("a name is longer than the limit of {} characters", kLongestHost));
+    if (length_ > kLongestHost)
+      fail(fmt::format("a name is longer than the limit of {} characters", kLongestHost));
     return text;
   }
 

@@ -34,9 +34,9 @@ class HostlistFolder {
 
   std::string text_;
   std::string prefix_;
-  std::string ranges_;      // the closed ranges of the open item
-  std::size_t names_ = 0;   // in the open item
-  std::size_t width_ = 0;   // of the open range's low bound
+  std::string ranges_;     // the closed ranges of the open item
+  std::size_t names_ = 0;  // in the open item
+  std::size_t width_ = 0;  // of the open range's low bound
   std::uint64_t low_ = 0;
   std::uint64_t high_ = 0;
 };

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "hw/bgq/machine.h"
+#include "hw/cluster/blocks.h"
+#include "hw/cluster/read.h"
 #include "hw/ghc/read.h"
 #include "hw/text/words.h"
 #include "hw/text/yaml.h"
@@ -17,19 +19,27 @@ namespace {
 struct TopologyReader {
   std::string_view key;
   std::shared_ptr<const Machine> (*read)(std::string name, const Yaml& description);
-  std::string_view formula_key;  // "key:4x4" abbreviates "key: {formula_key: 4x4}"; empty if there is no formula
+  std::string_view
+      formula_key;  // "key:4x4" abbreviates "key: {formula_key: 4x4}"; empty if there is no formula
 };
 
 constexpr std::array kTopologyReaders{
     TopologyReader{"bgq", bgq::read_machine, "midplanes"},
     TopologyReader{"ghc", ghc::read_yaml, "dimensions"},
+    TopologyReader{"block", read_sole_topology},
+    TopologyReader{"tree", read_sole_topology},
+    TopologyReader{"ring", read_sole_topology},
+    TopologyReader{"torus3d", read_sole_topology},
+    TopologyReader{"flat", read_sole_topology},
+    TopologyReader{"topologies", read_topologies},
 };
 
 // The machine's name, and what other layers read.
 constexpr std::array<std::string_view, 4> kOtherKeys{"name", "description", "classes", "resources"};
 
 const TopologyReader* reader_for(std::string_view key) {
-  const auto* found = std::ranges::find_if(kTopologyReaders, [&](auto& one) { return same_word(one.key, key); });
+  const auto* found =
+      std::ranges::find_if(kTopologyReaders, [&](auto& one) { return same_word(one.key, key); });
   return found == kTopologyReaders.end() ? nullptr : found;
 }
 
@@ -43,6 +53,7 @@ std::string stem(std::string_view path) { return std::filesystem::path(path).ste
 
 std::optional<Source> expand_formula(const std::string& formula) {
   const std::size_t colon = formula.find(':');
+  if (lower(formula).starts_with("nvl72:")) return Source{formula, nvl72_yaml(formula.substr(colon + 1))};
   const TopologyReader* reader = colon == std::string::npos ? nullptr : reader_for(formula.substr(0, colon));
   if (!reader || reader->formula_key.empty()) return std::nullopt;
   std::vector<std::string> lengths;
@@ -58,14 +69,34 @@ const Yaml& topology_of(const Yaml& file) {
   for (const Yaml& entry : file.entries()) {
     if (std::ranges::count(kOtherKeys, lower(entry.key())) != 0) continue;
     if (!reader_for(entry.key())) {
-      entry.line().fail("unknown key '{}'; a machine takes name, description, classes, resources and one of {}",
-                        entry.key(), topology_keys());
+      entry.line().fail(
+          "unknown key '{}'; a machine takes name, description, classes, resources and one of {}",
+          entry.key(), topology_keys());
     }
-    if (topology) entry.line().fail("a machine has one topology, but here are {} and {}", topology->key(), entry.key());
+    if (topology)
+      entry.line().fail("a machine has one topology, but here are {} and {}", topology->key(), entry.key());
     topology = &entry;
   }
   if (!topology) file.line().fail("a machine needs a topology: one of {}", topology_keys());
   return *topology;
+}
+
+enum class Format : std::uint8_t { tessera_yaml, topology_yaml, topology_conf };
+
+// The first line that says anything tells: topology.conf starts with Key=value, and topology.yaml with a
+// list.
+Format format_of(const Source& source) {
+  for (std::string_view rest = source.text; !rest.empty();) {
+    const std::size_t end = std::min(rest.find('\n'), rest.size() - 1);
+    std::string_view line = trim(rest.substr(0, end + 1));
+    rest.remove_prefix(end + 1);
+    if (line.starts_with("---")) line = trim(line.substr(3));
+    if (line.empty() || line.front() == '#' || line.front() == '%') continue;
+    if (line.front() == '-' || line.front() == '[') return Format::topology_yaml;
+    return line.front() == '{' || line.find(':') < line.find('=') ? Format::tessera_yaml
+                                                                  : Format::topology_conf;
+  }
+  return Format::topology_conf;
 }
 
 }  // namespace
@@ -78,30 +109,23 @@ Source read_machine(const std::string& name) {
   }
   if (auto source = expand_formula(name)) return std::move(*source);
   std::error_code ignored;
-  if (name != "-" && name.find_first_of("/.") == std::string::npos && !std::filesystem::exists(name, ignored)) {
-    throw BadInput("no machine or file is called '{}'; there are {}, and formulas such as bgq:1x5x2x2 and ghc:4x4x3",
-                   name, join(built_in, ", "));
+  if (name != "-" && name.find_first_of("/.") == std::string::npos &&
+      !std::filesystem::exists(name, ignored)) {
+    throw BadInput(
+        "no machine or file is called '{}'; there are {}, and formulas such as bgq:1x5x2x2, ghc:4x4x3 and "
+        "nvl72:16",
+        name, join(built_in, ", "));
   }
   return read_source(name);
 }
 
-// The first line that says anything tells: topology.conf starts with Key=value, and topology.yaml with a list.
-bool is_tessera_yaml(const Source& source) {
-  for (std::string_view rest = source.text; !rest.empty();) {
-    const std::size_t end = std::min(rest.find('\n'), rest.size() - 1);
-    std::string_view line = trim(rest.substr(0, end + 1));
-    rest.remove_prefix(end + 1);
-    if (line.starts_with("---")) line = trim(line.substr(3));
-    if (line.empty() || line.front() == '#' || line.front() == '%') continue;
-    if (line.front() == '-' || line.front() == '[') return false;
-    return line.front() == '{' || line.find(':') < line.find('=');
-  }
-  return false;
-}
+bool is_tessera_yaml(const Source& source) { return format_of(source) == Format::tessera_yaml; }
 
 std::shared_ptr<const Machine> parse_machine(const Source& source) {
-  if (!is_tessera_yaml(source)) throw BadInput("{}:1: this is not a machine file", source.name);
+  const Format format = format_of(source);
+  if (format == Format::topology_conf) return read_topology_conf(stem(source.name), source);
   const Yaml file = Yaml::parse(source);
+  if (format == Format::topology_yaml) return read_topologies(stem(source.name), file);
   const Yaml& topology = topology_of(file);
   const Yaml name = file["name"];
   return reader_for(topology.key())->read(name ? printable(name.text()) : stem(source.name), topology);

@@ -24,8 +24,8 @@ void Blocks::set_levels(const BlockSizes& sizes) {
   for (const std::int64_t size : sizes.sizes) {
     const std::uint64_t blocks = size / planning_size_;
     if (size % planning_size_ != 0 || !std::has_single_bit(blocks) || blocks > 1U << kHighestLevel) {
-      sizes.line.fail("block size {} is not the first size, {}, times a power of two up to {}", size, planning_size_,
-                      1U << kHighestLevel);
+      sizes.line.fail("block size {} is not the first size, {}, times a power of two up to {}", size,
+                      planning_size_, 1U << kHighestLevel);
     }
     levels_.push_back(std::countr_zero(blocks));
   }
@@ -101,10 +101,12 @@ Floor Blocks::floor() const {
 
 Facts Blocks::describe() const {
   std::vector<std::int64_t> sizes(levels_.size());
-  std::ranges::transform(levels_, sizes.begin(), [&](int level) { return std::int64_t{planning_size_} << level; });
+  std::ranges::transform(levels_, sizes.begin(),
+                         [&](int level) { return std::int64_t{planning_size_} << level; });
   Facts facts = describe_groups(nodes().size());
   facts.push_back({"block_sizes", std::move(sizes)});
-  if (const Things loose = loose_nodes(); !loose.empty()) facts.push_back({"nodes_in_no_block", nodes().spell(loose)});
+  if (const Things loose = loose_nodes(); !loose.empty())
+    facts.push_back({"nodes_in_no_block", nodes().spell(loose)});
   return facts;
 }
 
@@ -115,9 +117,9 @@ std::vector<std::string> Blocks::listing() const {
       const Run blocks = blocks_of(level, group);
       Things members;
       for (const Things& block : groups().subspan(blocks.first, blocks.count)) members.add(block);
-      lines.push_back(fmt::format("{}={} BlockIndex={} Nodes={} BlockSize={}", level == 0 ? "BlockName" : "AggregatedBlock",
-                                  spell_groups(blocks), lines.size(), nodes().spell(members),
-                                  std::int64_t{planning_size_} << level));
+      lines.push_back(fmt::format(
+          "{}={} BlockIndex={} Nodes={} BlockSize={}", level == 0 ? "BlockName" : "AggregatedBlock",
+          spell_groups(blocks), lines.size(), nodes().spell(members), std::int64_t{planning_size_} << level));
     }
     if (group_count(level) <= 1) break;
   }
@@ -129,12 +131,14 @@ std::string nvl72_yaml(std::string_view racks) {
   constexpr std::int64_t kLargestGroup = 64;
   const std::int64_t count = parse_integer(racks, "the number of racks", 1, Names::kMost / kRackNodes);
   std::vector<std::string> sizes;
-  for (int group = 1; group <= std::min(count, kLargestGroup); group *= 2) sizes.push_back(std::to_string(group * kRackNodes));
+  for (int group = 1; group <= std::min(count, kLargestGroup); group *= 2)
+    sizes.push_back(std::to_string(group * kRackNodes));
   const auto up_to = [](std::int64_t last, std::size_t width) {
     return fmt::format("[{:0{}}-{}]", 1, std::max(width, std::to_string(last).size()), last);
   };
-  return fmt::format("name: nvl72\nblock:\n  block_sizes: [{}]\n  blocks:\n    - block: rack{}\n      nodes: gb{}\n",
-                     join(sizes, ", "), up_to(count, 2), up_to(count * kRackNodes, 3));
+  return fmt::format(
+      "name: nvl72\nblock:\n  block_sizes: [{}]\n  blocks:\n    - block: rack{}\n      nodes: gb{}\n",
+      join(sizes, ", "), up_to(count, 2), up_to(count * kRackNodes, 3));
 }
 
 }  // namespace tessera::hw

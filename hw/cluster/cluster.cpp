@@ -68,7 +68,8 @@ Things Cluster::select(std::string_view list) const {
   return units;
 }
 
-std::optional<std::string> Cluster::location_of(std::string_view name, std::span<const Fabric* const> among) const {
+std::optional<std::string> Cluster::location_of(std::string_view name,
+                                                std::span<const Fabric* const> among) const {
   if (nodes_.find(name)) return std::string(name);
   for (const Fabric* fabric : among) {
     if (auto location = fabric->locate(name)) return location;

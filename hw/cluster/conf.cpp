@@ -45,7 +45,8 @@ void refuse_stray_words(std::string_view value, const Line& line) {
     depth += static_cast<int>(value[i] == '[') - static_cast<int>(value[i] == ']');
     if (!is_conf_blank(value[i]) || is_conf_blank(value[i - 1]) || depth > 0 || value[i - 1] == ',') continue;
     const std::string_view word = trim(value.substr(i));
-    if (!word.starts_with(',')) line.fail("expected Key=value, not '{}'", printable(split(word.substr(0, 60))[0]));
+    if (!word.starts_with(','))
+      line.fail("expected Key=value, not '{}'", printable(split(word.substr(0, 60))[0]));
   }
 }
 
@@ -74,8 +75,10 @@ class ConfReader {
       if (line.text.ends_with('\\')) line.text = join_continued(lines, i);
       if (!line.text.empty()) read_line(line);
     }
-    if (conf_.records.empty()) throw BadInput("{}: no SwitchName=, BlockName= or RingName= line", source.name);
-    if (std::ranges::any_of(conf_.records, [](const Record& r) { return !r.nodes.empty() && !r.switches.empty(); })) {
+    if (conf_.records.empty())
+      throw BadInput("{}: no SwitchName=, BlockName= or RingName= line", source.name);
+    if (std::ranges::any_of(conf_.records,
+                            [](const Record& r) { return !r.nodes.empty() && !r.switches.empty(); })) {
       conf_.kind = Conf::Kind::ghc;
     }
     return std::move(conf_);
@@ -111,15 +114,18 @@ class ConfReader {
     using enum Conf::Kind;
     static constexpr std::array<std::pair<std::string_view, Conf::Kind>, 4> kHeads{
         {{"SwitchName", tree}, {"BlockName", block}, {"BlockSizes", block}, {"RingName", ring}}};
-    const auto* head = std::ranges::find_if(kHeads, [&](const auto& known) { return same_word(known.first, key); });
+    const auto* head =
+        std::ranges::find_if(kHeads, [&](const auto& known) { return same_word(known.first, key); });
     if (head == kHeads.end()) {
-      line.fail("a line starts with SwitchName=, BlockName=, BlockSizes= or RingName=, not '{}='", printable(key));
+      line.fail("a line starts with SwitchName=, BlockName=, BlockSizes= or RingName=, not '{}='",
+                printable(key));
     }
     if (first_key_.empty()) {
       first_key_ = head->first;
       conf_.kind = head->second;
     } else if (conf_.kind != head->second) {
-      line.fail("{}= cannot follow {}=: topology.conf holds one topology, topology.yaml several", head->first, first_key_);
+      line.fail("{}= cannot follow {}=: topology.conf holds one topology, topology.yaml several", head->first,
+                first_key_);
     }
   }
 
@@ -140,7 +146,8 @@ class ConfReader {
     } else if (is_switch && same_word(setting.key, "Switches")) {
       once(record.switches);
     } else if (is_switch && same_word(setting.key, "LinkSpeed")) {
-      record.link_speed = record.line.blame([&] { return parse_integer(setting.value, "LinkSpeed", 0, UINT32_MAX); });
+      record.link_speed =
+          record.line.blame([&] { return parse_integer(setting.value, "LinkSpeed", 0, UINT32_MAX); });
     } else {
       record.line.fail("unknown key '{}'; {}= takes {}", printable(setting.key), first_key_,
                        is_switch ? "Nodes=, Switches= and LinkSpeed=" : "Nodes=");

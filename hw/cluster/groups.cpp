@@ -18,7 +18,8 @@ std::vector<Things> cut_into(const Things& things, std::uint32_t size) {
 
 std::uint32_t declare(Names& names, const Line& line, std::string_view name, std::string_view noun) {
   const std::vector<std::string> spelled = line.blame([&] { return expand_hostlist(name); });
-  if (spelled.size() != 1 || spelled[0] != name) line.fail("'{}' is not the name of one {}", printable(name), noun);
+  if (spelled.size() != 1 || spelled[0] != name)
+    line.fail("'{}' is not the name of one {}", printable(name), noun);
   if (names.find(name)) line.fail("{} {} is declared twice", noun, name);
   return line.blame([&] { return names.add(name); });
 }
@@ -48,7 +49,8 @@ void Grouped::add_group(const Line& line, std::string_view name, const Things& m
   for (const Thing node : members) {
     const std::uint32_t other = seats_[node].group;
     if (other == group) line.fail("{} {} lists node {} twice", noun_, name, nodes()[node]);
-    if (other != kNoGroup) line.fail("node {} is in two {}: {} and {}", nodes()[node], plural_, names_[other], name);
+    if (other != kNoGroup)
+      line.fail("node {} is in two {}: {} and {}", nodes()[node], plural_, names_[other], name);
     seats_[node] = {group, position++};
   }
   groups_.push_back(members);
@@ -62,7 +64,8 @@ Placement Grouped::whole() const {
 
 Floor Grouped::floor() const {
   Floor::Panel panel{std::string(plural_)};
-  for (std::uint32_t group = 0; group < groups_.size(); ++group) add_cell(panel, names_[group], groups_[group]);
+  for (std::uint32_t group = 0; group < groups_.size(); ++group)
+    add_cell(panel, names_[group], groups_[group]);
   return {{std::move(panel)}};
 }
 
@@ -94,7 +97,8 @@ std::vector<std::uint32_t> Grouped::groups_used(const Things& units) const {
 
 Facts Grouped::describe(const Placement& placement) const {
   std::vector<std::string> segments;
-  for (const Things& segment : cut_into(placement.units, placement.segment)) segments.push_back(nodes().spell(segment));
+  for (const Things& segment : cut_into(placement.units, placement.segment))
+    segments.push_back(nodes().spell(segment));
   std::vector<std::string> used;
   for (const std::uint32_t group : groups_used(placement.units)) used.emplace_back(names_[group]);
   return {{"segments", std::move(segments)}, {std::string(plural_), std::move(used)}};

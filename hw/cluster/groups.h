@@ -57,7 +57,8 @@ class Grouped : public Fabric {
   std::string spell_groups(Run groups) const;
   // The groups that hold these units, in the order met.
   std::vector<std::uint32_t> groups_used(const Things& units) const;
-  // Coordinates within the groups come from `place`. A first axis tells the groups apart if there are several.
+  // Coordinates within the groups come from `place`. A first axis tells the groups apart if there are
+  // several.
   Layout layout_by_group(const Things& units, std::vector<Axis> axes,
                          const std::function<void(Thing, std::vector<int>&)>& place) const;
 

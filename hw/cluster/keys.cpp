@@ -10,8 +10,8 @@ namespace tessera::hw {
 namespace {
 
 constexpr auto kStructuralKeys = std::to_array<std::string_view>(
-    {"block", "blocks", "block_sizes", "children", "cluster_default", "default", "dims", "nodes", "placements",
-     "regions", "ring", "rings", "switch", "switches", "topology", "toruses"});
+    {"block", "blocks", "block_sizes", "children", "cluster_default", "default", "dims", "nodes",
+     "placements", "regions", "ring", "rings", "switch", "switches", "topology", "toruses"});
 
 bool within_edits(std::string_view a, std::string_view b, int edits) {
   while (!a.empty() && !b.empty() && a[0] == b[0]) {

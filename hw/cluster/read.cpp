@@ -12,6 +12,7 @@
 #include "hw/cluster/rings.h"
 #include "hw/cluster/toruses.h"
 #include "hw/cluster/tree.h"
+#include "hw/ghc/read.h"
 #include "hw/text/words.h"
 
 namespace tessera::hw {
@@ -20,14 +21,9 @@ namespace {
 constexpr std::size_t kMostTopologies = 64;
 constexpr std::string_view kSoleTopology = "default";
 
-// "site/topology.conf" is the machine "topology".
-std::string file_stem(std::string_view path) {
-  path.remove_prefix(path.rfind('/') + 1);
-  return std::string(path.substr(0, std::max<std::size_t>(path.rfind('.'), 1)));
-}
-
 std::shared_ptr<const Machine> with_nodes(std::shared_ptr<Cluster> cluster, const Line& line) {
-  if (cluster->unit_count() == 0) line.fail("the file names no node (a flat topology lists them as 'flat: {{nodes: LIST}}')");
+  if (cluster->unit_count() == 0)
+    line.fail("the file names no node (a flat topology lists them as 'flat: {{nodes: LIST}}')");
   return cluster;
 }
 
@@ -41,8 +37,8 @@ class YamlRecords {
       } else {
         refuse_mistaken_keys(entry, {name_key, "nodes"});
       }
-      records_.push_back({entry.line(), keep(entry.required(name_key).text()), keep(hostlist_in(entry["nodes"])),
-                          keep(hostlist_in(entry["children"]))});
+      records_.push_back({entry.line(), keep(entry.required(name_key).text()),
+                          keep(hostlist_in(entry["nodes"])), keep(hostlist_in(entry["children"]))});
     }
   }
 
@@ -64,7 +60,8 @@ std::unique_ptr<Fabric> read_blocks(std::string name, Names& nodes, const Yaml& 
 
 std::unique_ptr<Fabric> read_tree(std::string name, Names& nodes, const Yaml& body) {
   refuse_mistaken_keys(body, {"switches"});
-  return std::make_unique<Tree>(std::move(name), nodes, YamlRecords(body.required("switches"), "switch").all());
+  return std::make_unique<Tree>(std::move(name), nodes,
+                                YamlRecords(body.required("switches"), "switch").all());
 }
 
 std::unique_ptr<Fabric> read_rings(std::string name, Names& nodes, const Yaml& body) {
@@ -94,7 +91,8 @@ std::unique_ptr<Fabric> read_flat(std::string name, Names& nodes, const Yaml& bo
   if (!body.is_map()) return std::make_unique<Flat>(std::move(name), nodes, Things(), false);
   refuse_mistaken_keys(body, {"nodes", "alpha_step_rank"});
   const Yaml by_name = body["alpha_step_rank"];
-  return std::make_unique<Flat>(std::move(name), nodes, enroll(nodes, body["nodes"]), by_name && by_name.boolean());
+  return std::make_unique<Flat>(std::move(name), nodes, enroll(nodes, body["nodes"]),
+                                by_name && by_name.boolean());
 }
 
 struct FabricKind {
@@ -102,33 +100,42 @@ struct FabricKind {
   std::unique_ptr<Fabric> (*read)(std::string, Names&, const Yaml&);
 
   // `flat: false` may stand beside another kind.
-  bool chosen_in(const Yaml& map) const { return map[key] && (key != "flat" || map[key].is_map() || map[key].boolean()); }
+  bool chosen_in(const Yaml& map) const {
+    return map[key] && (key != "flat" || map[key].is_map() || map[key].boolean());
+  }
 };
 
-constexpr std::array<FabricKind, 5> kFabricKinds{
-    {{"block", read_blocks}, {"tree", read_tree}, {"ring", read_rings}, {"torus3d", read_toruses}, {"flat", read_flat}}};
+constexpr std::array<FabricKind, 5> kFabricKinds{{{"block", read_blocks},
+                                                  {"tree", read_tree},
+                                                  {"ring", read_rings},
+                                                  {"torus3d", read_toruses},
+                                                  {"flat", read_flat}}};
 
 void add_topology(Cluster& cluster, std::string_view name, const Yaml& map) {
   const FabricKind* chosen = nullptr;
   for (const FabricKind& kind : kFabricKinds) {
     if (!kind.chosen_in(map)) continue;
-    if (chosen) map[kind.key].line().fail("a topology is of one kind, not both {} and {}", chosen->key, kind.key);
+    if (chosen)
+      map[kind.key].line().fail("a topology is of one kind, not both {} and {}", chosen->key, kind.key);
     chosen = &kind;
   }
-  if (!chosen) map.line().fail("topology {} needs one of block, tree, ring, torus3d and flat", printable(name));
+  if (!chosen)
+    map.line().fail("topology {} needs one of block, tree, ring, torus3d and flat", printable(name));
   cluster.add(chosen->read(std::string(name), cluster.nodes(), map[chosen->key]));
 }
 
 void add_topologies(Cluster& cluster, const Yaml& list) {
   std::vector<Yaml> entries = list.items();
-  if (entries.empty() || entries.size() > kMostTopologies) list.line().fail("list from 1 to {} topologies", kMostTopologies);
+  if (entries.empty() || entries.size() > kMostTopologies)
+    list.line().fail("list from 1 to {} topologies", kMostTopologies);
   Names names;
   for (const Yaml& entry : entries) {
     refuse_mistaken_keys(entry, {"topology", "cluster_default", "block", "tree", "ring", "torus3d", "flat"});
     declare(names, entry.line(), entry.required("topology").text(), "topology");
   }
-  const auto marked = std::ranges::find_if(
-      entries, [](const Yaml& entry) { return entry["cluster_default"] && entry["cluster_default"].boolean(); });
+  const auto marked = std::ranges::find_if(entries, [](const Yaml& entry) {
+    return entry["cluster_default"] && entry["cluster_default"].boolean();
+  });
   if (marked != entries.end()) std::rotate(entries.begin(), marked, marked + 1);
   for (const Yaml& entry : entries) add_topology(cluster, entry["topology"].text(), entry);
 }
@@ -144,42 +151,25 @@ std::unique_ptr<Fabric> conf_fabric(const Conf& conf, Names& nodes) {
 
 }  // namespace
 
-bool is_topology_conf(const Source& source) {
-  std::string_view rest = trim(source.text);
-  while (rest.starts_with('#')) rest = trim(rest.substr(std::min(rest.find('\n'), rest.size())));
-  const std::size_t mark = rest.find_first_of("=:");
-  return mark != std::string_view::npos && rest[mark] == '=';
-}
-
-std::shared_ptr<const Machine> read_topology_conf(const Source& source) {
+std::shared_ptr<const Machine> read_topology_conf(std::string name, const Source& source) {
   const Conf conf = parse_conf(source);
-  auto cluster = std::make_shared<Cluster>(file_stem(source.name));
+  if (conf.kind == Conf::Kind::ghc) return ghc::read_switches(std::move(name), conf.records);
+  auto cluster = std::make_shared<Cluster>(std::move(name));
   cluster->add(conf_fabric(conf, cluster->nodes()));
   return with_nodes(std::move(cluster), conf.records.front().line);
 }
 
-std::shared_ptr<const Machine> read_topology_yaml(const Yaml& list) {
-  auto cluster = std::make_shared<Cluster>(file_stem(list.line().file));
+std::shared_ptr<const Machine> read_topologies(std::string name, const Yaml& list) {
+  auto cluster = std::make_shared<Cluster>(std::move(name));
   add_topologies(*cluster, list);
   return with_nodes(std::move(cluster), list.line());
 }
 
-bool is_cluster(const Yaml& map) {
-  return map["topologies"] || std::ranges::any_of(kFabricKinds, [&](const FabricKind& kind) { return kind.chosen_in(map); });
-}
-
-std::shared_ptr<const Machine> read_cluster(const Yaml& map) {
-  auto cluster = std::make_shared<Cluster>(map["name"] ? map["name"].text() : file_stem(map.line().file));
-  if (const Yaml list = map["topologies"]) {
-    for (const FabricKind& kind : kFabricKinds) {
-      if (map[kind.key]) map[kind.key].line().fail("with 'topologies', {} belongs in that list", kind.key);
-    }
-    add_topologies(*cluster, list);
-  } else {
-    add_topology(*cluster, kSoleTopology, map);
-  }
-  enroll(cluster->nodes(), map["nodes"]);
-  return with_nodes(std::move(cluster), map.line());
+std::shared_ptr<const Machine> read_sole_topology(std::string name, const Yaml& entry) {
+  const FabricKind& kind = *std::ranges::find(kFabricKinds, lower(entry.key()), &FabricKind::key);
+  auto cluster = std::make_shared<Cluster>(std::move(name));
+  cluster->add(kind.read(std::string(kSoleTopology), cluster->nodes(), entry));
+  return with_nodes(std::move(cluster), entry.line());
 }
 
 }  // namespace tessera::hw

@@ -19,8 +19,9 @@ Layout Rings::layout(const Placement& placement) const {
   for (const std::uint32_t ring : groups_used(placement.units)) {
     around.extent = std::max<int>(around.extent, groups()[ring].size());
   }
-  return layout_by_group(placement.units, {around},
-                         [&](Thing node, std::vector<int>& coordinates) { coordinates.push_back(position_of(node)); });
+  return layout_by_group(placement.units, {around}, [&](Thing node, std::vector<int>& coordinates) {
+    coordinates.push_back(position_of(node));
+  });
 }
 
 std::vector<std::string> Rings::listing() const {

@@ -18,7 +18,8 @@ std::string dims_text(const Vector3& dims) { return fmt::format("{}x{}x{}", dims
 // `lengths` are from 1 to `within`, and offsets from 0 to below it. An axis that is left out takes its
 // value from `otherwise`, if there is one.
 enum class Measure : std::uint8_t { offsets, lengths };
-Vector3 read_vector(const Yaml& map, Measure measure, const Vector3& within, std::optional<Vector3> otherwise = {}) {
+Vector3 read_vector(const Yaml& map, Measure measure, const Vector3& within,
+                    std::optional<Vector3> otherwise = {}) {
   map.allow({"x", "y", "z"});
   const int least = measure == Measure::lengths ? 1 : 0;
   Vector3 vector = otherwise.value_or(Vector3{});
@@ -58,7 +59,8 @@ void Toruses::add_torus(Names& nodes, const Yaml& entry) {
   for (const Yaml& region : regions.items()) {
     refuse_mistaken_keys(region, {"anchor", "dims", "nodes"});
     const Vector3 anchor = read_vector(region["anchor"], Measure::offsets, torus.dims, Vector3{});
-    members.add(fill(nodes, region, anchor, read_vector(region.required("dims"), Measure::lengths, torus.dims)));
+    members.add(
+        fill(nodes, region, anchor, read_vector(region.required("dims"), Measure::lengths, torus.dims)));
   }
   add_group(entry.line(), entry.required("name").text(), members);
 
@@ -72,17 +74,21 @@ Things Toruses::fill(Names& nodes, const Yaml& region, const Vector3& anchor, co
   const std::string hostlist = hostlist_in(list);
   Things members = list.line().blame([&] { return nodes.add_list(hostlist); });
   if (std::cmp_not_equal(members.size(), volume_of(dims))) {
-    list.line().fail("{} takes {}, not {}", dims_text(dims), counted(volume_of(dims), "node"), members.size());
+    list.line().fail("{} takes {}, not {}", dims_text(dims), counted(volume_of(dims), "node"),
+                     members.size());
   }
   for (std::size_t d = 0; d < dims.size(); ++d) {
-    if (anchor[d] + dims[d] > torus.dims[d]) region.line().fail("the region wraps around in {}", kAxisNames[d]);
+    if (anchor[d] + dims[d] > torus.dims[d])
+      region.line().fail("the region wraps around in {}", kAxisNames[d]);
   }
   coordinates_.resize(nodes.size());
   int i = 0;
   for (const Thing node : members) {
-    coordinates_[node] = {anchor[0] + i % dims[0], anchor[1] + i / dims[0] % dims[1], anchor[2] + i / dims[0] / dims[1]};
+    coordinates_[node] = {anchor[0] + i % dims[0], anchor[1] + i / dims[0] % dims[1],
+                          anchor[2] + i / dims[0] / dims[1]};
     Thing& cell = torus.cells[torus.cell_at(coordinates_[node])];
-    if (cell != Torus3d::kHole) region.line().fail("regions overlap: {} and {} share a cell", nodes[cell], nodes[node]);
+    if (cell != Torus3d::kHole)
+      region.line().fail("regions overlap: {} and {} share a cell", nodes[cell], nodes[node]);
     cell = node;
     ++i;
   }
@@ -92,7 +98,8 @@ Things Toruses::fill(Names& nodes, const Yaml& region, const Vector3& anchor, co
 Layout Toruses::layout(const Placement& placement) const {
   std::vector<Axis> axes(kAxisNames.size(), {Axis::Kind::torus});
   for (const std::uint32_t torus : groups_used(placement.units)) {
-    for (std::size_t d = 0; d < axes.size(); ++d) axes[d].extent = std::max(axes[d].extent, toruses_[torus].dims[d]);
+    for (std::size_t d = 0; d < axes.size(); ++d)
+      axes[d].extent = std::max(axes[d].extent, toruses_[torus].dims[d]);
   }
   return layout_by_group(placement.units, std::move(axes), [&](Thing node, std::vector<int>& coordinates) {
     coordinates.insert(coordinates.end(), coordinates_[node].begin(), coordinates_[node].end());

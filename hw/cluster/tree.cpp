@@ -10,7 +10,8 @@ namespace tessera::hw {
 
 std::vector<std::uint32_t> Tree::path_to(Thing node) const {
   std::vector<std::uint32_t> path;
-  for (std::uint32_t branch = leaf_of(node); branch != kNone; branch = branches_[branch].parent) path.push_back(branch);
+  for (std::uint32_t branch = leaf_of(node); branch != kNone; branch = branches_[branch].parent)
+    path.push_back(branch);
   std::ranges::reverse(path);
   return path;
 }
@@ -48,7 +49,8 @@ Placement Tree::whole() const {
 // Each level that two nodes climb costs a link up and a link down. A shallow leaf of a ragged tree counts
 // as if it hung at the depth of the deepest.
 Layout Tree::layout(const Placement& placement) const {
-  const std::size_t top = !branches_.empty() && branches_[0].end == branches_.size() ? 1 : 0;  // a sole root tells nothing apart
+  const std::size_t top =
+      !branches_.empty() && branches_[0].end == branches_.size() ? 1 : 0;  // a sole root tells nothing apart
   std::size_t depth = 1;
   for (const Thing node : placement.units) depth = std::max(depth, path_to(node).size());
   Layout layout;
@@ -155,7 +157,8 @@ void Tree::fail(std::span<const std::string> down, Mask& healthy) const {
   Mask cut_off(healthy.size());
   cut_off.set(whole().units);
   for (std::uint32_t id = 0; id < switches_.size(); ++id) {
-    if (switches_[id].parent == kNone) descend(id, closed, [&](const Switch& reached) { cut_off.reset(reached.nodes); });
+    if (switches_[id].parent == kNone)
+      descend(id, closed, [&](const Switch& reached) { cut_off.reset(reached.nodes); });
   }
   healthy -= cut_off;
 }
@@ -163,7 +166,8 @@ void Tree::fail(std::span<const std::string> down, Mask& healthy) const {
 std::optional<Things> Tree::call(std::string_view function, std::string_view name) const {
   if (const auto id = names_.find(name); id && function == "switch") return nodes_below(*id);
   const auto node = nodes().find(name);
-  if (node && function == "switchwith" && leaf_of(*node) != kNone) return nodes_below(branches_[leaf_of(*node)].id);
+  if (node && function == "switchwith" && leaf_of(*node) != kNone)
+    return nodes_below(branches_[leaf_of(*node)].id);
   return std::nullopt;
 }
 

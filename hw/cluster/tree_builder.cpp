@@ -15,7 +15,8 @@ class Tree::Builder {
   void build(Names& nodes) {
     for (const Record& record : records_) declare(tree_.names_, record.line, record.name, "switch");
     tree_.switches_.resize(records_.size());
-    for (std::uint32_t id = 0; id < records_.size(); ++id) records_[id].line.blame([&] { connect(id, nodes); });
+    for (std::uint32_t id = 0; id < records_.size(); ++id)
+      records_[id].line.blame([&] { connect(id, nodes); });
     marks_.assign(records_.size(), Mark::unseen);
     for (std::uint32_t id = 0; id < records_.size(); ++id) measure(id, 0);
 
@@ -34,13 +35,15 @@ class Tree::Builder {
 
   void spend(std::size_t links) {
     links_ += links;
-    if (links_ > kMostLinks) throw BadInput("the tree passes the limit of {} links, counted below each root", kMostLinks);
+    if (links_ > kMostLinks)
+      throw BadInput("the tree passes the limit of {} links, counted below each root", kMostLinks);
   }
 
   void connect(std::uint32_t id, Names& nodes) {
     const Record& record = records_[id];
     if (!record.nodes.empty() && !record.switches.empty()) {
-      throw BadInput("switch {} has both nodes and children; a tree's switch has one or the other", record.name);
+      throw BadInput("switch {} has both nodes and children; a tree's switch has one or the other",
+                     record.name);
     }
     Switch& self = tree_.switches_[id];
     self.link_speed = record.link_speed;
@@ -59,10 +62,12 @@ class Tree::Builder {
     const Record& record = records_[id];
     Switch& self = tree_.switches_[id];
     if (marks_[id] == Mark::open) record.line.fail("switch {} is below itself", record.name);
-    if (depth + self.level >= kMostLevels) record.line.fail("the tree is deeper than the limit of {} levels", kMostLevels);
+    if (depth + self.level >= kMostLevels)
+      record.line.fail("the tree is deeper than the limit of {} levels", kMostLevels);
     if (marks_[id] == Mark::measured) return self.level;
     marks_[id] = Mark::open;
-    for (const std::uint32_t child : self.children) self.level = std::max(self.level, 1 + measure(child, depth + 1));
+    for (const std::uint32_t child : self.children)
+      self.level = std::max(self.level, 1 + measure(child, depth + 1));
     marks_[id] = Mark::measured;
     return self.level;
   }
@@ -72,9 +77,11 @@ class Tree::Builder {
     const std::uint32_t first = branches.size();
     if (!grow(root, root, kNone, outlines_.size())) return;
     if (!outlines_.insert(outline(first)).second) return branches.resize(first);
-    if (branches.size() > kMostBranches) throw BadInput("the roots together have more than {} switches below them", kMostBranches);
+    if (branches.size() > kMostBranches)
+      throw BadInput("the roots together have more than {} switches below them", kMostBranches);
     for (std::uint32_t branch = first; branch < branches.size(); ++branch) {
-      for (const Thing node : branches[branch].nodes) tree_.leaves_[node] = std::min(tree_.leaves_[node], branch);
+      for (const Thing node : branches[branch].nodes)
+        tree_.leaves_[node] = std::min(tree_.leaves_[node], branch);
     }
   }
 
