@@ -33,6 +33,7 @@ add_custom_target(programs)   # what is installed, without the tests
 
 add_subdirectory(hw)
 add_subdirectory(partition)
+add_subdirectory(runjob/order)
 add_subdirectory(runjob/mapping)
 add_subdirectory(control)
 if(BUILD_TESTING)

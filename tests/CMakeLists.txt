@@ -28,6 +28,7 @@ add_library(test_allocations OBJECT support/allocations.cpp)
 target_include_directories(test_allocations PUBLIC ${PROJECT_SOURCE_DIR})
 
 tessera_test(hw tessera_hw)
+tessera_test(runjob/order tessera_order)
 
 # End-to-end tests drive the built programs. Debian's interpreter is the one that sees Debian's modules.
 file(GLOB scenarios CONFIGURE_DEPENDS e2e/test_*.py)
