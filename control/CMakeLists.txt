@@ -4,4 +4,6 @@ find_package(Protobuf REQUIRED)
 
 add_subdirectory(protocol)
 add_subdirectory(kit)
+add_subdirectory(site)
+add_subdirectory(scheduler)
 add_subdirectory(cli)

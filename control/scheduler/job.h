@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "control/scheduler/asks.h"
+
+namespace tessera::scheduler {
+
+// A step that has not ended.
+struct Job : db::Job {
+  std::shared_ptr<const Ask> ask;  // null on the front end, or if a reload left it no partition
+  std::vector<std::shared_ptr<const Ask>> preferred;  // tried before `ask`
+  const Block* fixed = nullptr;                       // the booked block that it names, while it is planned
+  std::shared_ptr<const partition::Claim> previous;   // where it ran before it was requeued
+  int priority = 0;                                   // its class's
+
+  bool planned = false;  // it is in its system's planner
+  bool changed = false;  // it is listed to be stored
+  Time alarm = 0;        // when it is next looked at
+
+  // How long it holds its hardware, at most.
+  Time duration() const { return time_limit == 0 ? db::kForever : ask->partition->boot_time + time_limit; }
+
+  // Where it would best run in this state, or null. The claim lasts until the engine's next call.
+  const partition::Claim* find(const partition::State& in) const;
+  // The same question without scoring.
+  const partition::Claim* find_any(const partition::State& in) const;
+  // The independent checker: the rule that starting on this claim now would break.
+  std::optional<std::string> check(const partition::Claim& claim) const;
+};
+
+}  // namespace tessera::scheduler

@@ -1,0 +1,1 @@
+tessera_library(site tessera_partition tessera_records)
