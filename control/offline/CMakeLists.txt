@@ -1,0 +1,4 @@
+tessera_library(offline tessera_kit tessera_site)
+
+tessera_program(tessera-place libexec/tessera main.cpp tessera_offline)
+tessera_alias(tessera-place libexec/tessera tessera-show)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "control/kit/arguments.h"
+
+// The commands that need the engine but no daemon.
+namespace tessera::offline {
+
+int place(kit::Words words);
+int show(kit::Words words);
+
+}  // namespace tessera::offline
