@@ -1,13 +1,15 @@
-# tessera_library(NAME [DEPENDENCY...]): the static library tessera_NAME, made of every source in and
+# tessera_library(NAME [DEPENDENCY...] [EXCEPT SOURCE...]): the static library tessera_NAME, made of every source in and
 # below the current folder. Headers are included by their path from the top of the tree.
 function(tessera_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" EXCEPT)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(REMOVE_ITEM sources ${arg_EXCEPT})
   list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
   add_library(tessera_${name} STATIC ${sources})
   target_compile_features(tessera_${name} PUBLIC cxx_std_20)
   target_include_directories(tessera_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                                     $<INSTALL_INTERFACE:include/tessera>)
-  target_link_libraries(tessera_${name} PUBLIC ${ARGN})
+  target_link_libraries(tessera_${name} PUBLIC ${arg_UNPARSED_ARGUMENTS})
 endfunction()
 
 # tessera_embed(TARGET FUNCTION FILE...): compiles files into TARGET, so that an installed program looks

@@ -263,7 +263,7 @@ struct Usage {
 };
 
 struct Event {
-  std::uint32_t id = 0;  // given by the store
+  std::optional<std::uint32_t> id;  // given by the store
   Time time = 0;
   std::string kind;
   std::string subject;

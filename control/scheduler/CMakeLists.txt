@@ -2,7 +2,4 @@
 add_library(tessera_dependency STATIC dependency.cpp)
 target_link_libraries(tessera_dependency PUBLIC tessera_hw)
 
-tessera_library(scheduler tessera_site tessera_dependency)
-get_target_property(sources tessera_scheduler SOURCES)
-list(FILTER sources EXCLUDE REGEX "/dependency\\.cpp$")
-set_target_properties(tessera_scheduler PROPERTIES SOURCES "${sources}")
+tessera_library(scheduler tessera_site tessera_dependency EXCEPT dependency.cpp)
