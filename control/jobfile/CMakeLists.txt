@@ -1,0 +1,1 @@
+tessera_library(jobfile tessera_protocol tessera_partition)

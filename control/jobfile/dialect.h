@@ -1,0 +1,37 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+
+#include "control/jobfile/process.h"
+
+// What the readers and process_of() share.
+namespace tessera::jobfile {
+
+// Keys of Launch.settings.
+inline constexpr const char* kShell = "shell";              // for a script without #!
+inline constexpr const char* kAppend = "append";            // to the output files, if present
+inline constexpr const char* kAssignments = "assignments";  // NAME=value, a line each, still to be expanded
+inline constexpr const char* kArrayTask = "array_task";
+
+// Empty if there is none.
+std::string setting(const protocol::Launch& launch, const char* key);
+std::string fact(const protocol::Job& job, std::string_view key);
+
+template <class Value>
+void define(Process& process, std::string_view name, const Value& value) {
+  process.environment.push_back(fmt::format("{}={}", name, value));
+}
+
+// Each expands its dialect's variables in the process, and defines those that its scripts expect.
+namespace loadleveler {
+void adapt(Process& process, const protocol::Launch& launch, const Occasion& occasion);
+}
+namespace slurm {
+void adapt(Process& process, const protocol::Launch& launch, const Occasion& occasion);
+void expand_file_names(Process& process, const protocol::Launch& launch, const Occasion& occasion);
+}  // namespace slurm
+
+}  // namespace tessera::jobfile
