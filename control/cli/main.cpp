@@ -2,12 +2,24 @@
 // each command that needs the engine or the mapper.
 #include <array>
 
-#include "control/kit/program.h"
+#include "control/cli/commands.h"
 
 namespace tessera::cli {
 namespace {
 
 constexpr std::array kCommands{
+    kit::Command{"submit", "Queue a job file or a command", submit},
+    kit::Command{"queue", "List the jobs that wait or run", queue},
+    kit::Command{"history", "List the jobs that have ended", history},
+    kit::Command{"wait", "Wait for a job, and exit with its status", wait},
+    kit::Command{"cancel", "End jobs", cancel},
+    kit::Command{"hold", "Keep jobs from starting", hold},
+    kit::Command{"release", "Let held jobs start", release},
+    kit::Command{"show", "Draw the machines, and say what is free", show},
+    kit::Command{"block", "Book, boot and free blocks", block},
+    kit::Command{"hw", "List hardware, and set its status", hardware},
+    kit::Command{"service", "Take hardware out for repair, and back", service},
+    kit::Command{"events", "Print or follow the event log", events},
     kit::Command{"place", "Decide one request on a machine, with no daemon", nullptr},
     kit::Command{"check", "Read a machine, resources or job file", nullptr},
     kit::Command{"map", "Map ranks by their traffic", nullptr},

@@ -1,0 +1,125 @@
+#include "control/cli/requests.h"
+
+#include <algorithm>
+
+#include "hw/text/words.h"
+
+namespace tessera::cli {
+namespace {
+
+// Why a step did not end by itself; empty if it did.
+std::string_view mishap_of(const protocol::Job& job) {
+  if (job.state() == "cancelled") return "was cancelled";
+  if (job.state() == "timeout") return "ran out of time";
+  if (job.state() == "node_fail") return "lost its hardware";
+  if (job.state() == "lost") return "was lost";
+  return job.state() == "failed" && !job.reason().empty() ? "failed" : "";
+}
+
+}  // namespace
+
+std::string joined(const Texts& texts, std::string_view separator) {
+  return join(std::vector(texts.begin(), texts.end()), separator);
+}
+
+void add_facts(const google::protobuf::RepeatedPtrField<protocol::Fact>& facts, Fields& fields) {
+  for (const protocol::Fact& fact : facts) {
+    if (std::ranges::count(fields, fact.key(), &Fields::value_type::first) == 0) fields.emplace_back(fact.key(), fact.value());
+  }
+}
+
+void note(std::string_view command, std::string_view text) {
+  std::fflush(stdout);
+  fmt::print(stderr, "{}: {}\n", command, printable(text));
+}
+
+protocol::Submitted submit_job(protocol::Client& client, jobfile::JobFile job, std::string_view command) {
+  for (const std::string& text : job.notes) note(command, text);
+  protocol::Request request;
+  *request.mutable_submit() = job.submit;
+  try {
+    return client.call(std::move(request)).submitted();
+  } catch (const Refusal& refusal) {
+    if (job.file.empty() || refusal.step < 0 || refusal.step >= std::ssize(job.steps)) throw;
+    throw Refusal(refusal.status, "{}: {}", job.place_of(refusal.step), refusal.what());
+  }
+}
+
+protocol::Jobs list_jobs(protocol::Client& client, protocol::ListJobs filter) {
+  protocol::Request request;
+  *request.mutable_list_jobs() = std::move(filter);
+  return std::move(*client.call(std::move(request)).mutable_jobs());
+}
+
+protocol::Lines steer_jobs(protocol::Client& client, protocol::Steer steer) {
+  protocol::Request request;
+  *request.mutable_steer() = std::move(steer);
+  return std::move(*client.call(std::move(request)).mutable_lines());
+}
+
+protocol::Jobs await_job(protocol::Client& client, const std::string& selector) {
+  protocol::Request request;
+  request.mutable_wait()->set_job(selector);
+  return std::move(*client.call(std::move(request)).mutable_jobs());
+}
+
+int status_of(const protocol::Jobs& steps, std::string_view command) {
+  int status = kDone;
+  bool any_ran = false;
+  for (const protocol::Job& step : steps.jobs()) {
+    if (step.state() == "not_run") continue;  // as a step that only cleans up after failures is meant to
+    any_ran = true;
+    const std::string_view mishap = mishap_of(step);
+    if (!mishap.empty()) {
+      note(command, fmt::format("job {} {}{}{}", id_of(step), mishap, step.reason().empty() ? "" : ": ", step.reason()));
+    }
+    if (status == kDone) status = step.exit_status() != 0 || step.state() == "completed" ? step.exit_status() : kFailed;
+  }
+  if (any_ran || steps.jobs().empty()) return status;
+  note(command, fmt::format("job {} did not run: its dependency was not met", id_of(steps.jobs(0))));
+  return kFailed;
+}
+
+std::string id_of(const protocol::Job& job) {
+  return job.steps() > 1 ? fmt::format("{}.{}", job.id(), job.step()) : std::to_string(job.id());
+}
+
+std::int64_t elapsed(const protocol::Job& job, std::int64_t now) {
+  if (job.start_time() == 0) return 0;
+  return std::max<std::int64_t>(0, (job.end_time() != 0 ? job.end_time() : now) - job.start_time());
+}
+
+protocol::Blocks list_blocks(protocol::Client& client, const std::string& name) {
+  protocol::Request request;
+  request.mutable_list_blocks()->set_name(name);
+  return std::move(*client.call(std::move(request)).mutable_blocks());
+}
+
+protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock change) {
+  protocol::Request request;
+  *request.mutable_change_block() = std::move(change);
+  return std::move(*client.call(std::move(request)).mutable_blocks());
+}
+
+protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::Action action, const std::string& name,
+                              bool force) {
+  protocol::ChangeBlock change;
+  change.set_action(action);
+  change.set_name(name);
+  change.set_force(force);
+  return change_block(client, std::move(change));
+}
+
+protocol::Hardware list_hardware(protocol::Client& client, protocol::ListHardware filter) {
+  protocol::Request request;
+  *request.mutable_list_hardware() = std::move(filter);
+  return std::move(*client.call(std::move(request)).mutable_hardware());
+}
+
+protocol::Overview survey(protocol::Client& client, protocol::Survey wanted) {
+  protocol::Request request;
+  *request.mutable_survey() = std::move(wanted);
+  return std::move(*client.call(std::move(request)).mutable_overview());
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <google/protobuf/repeated_ptr_field.h>
+
+#include <string>
+#include <vector>
+
+#include "control/jobfile/job_file.h"
+#include "control/protocol/client.h"
+
+// What Tessera's own commands share with the fronts that speak LoadLeveler's and Slurm's words.
+namespace tessera::cli {
+
+using Texts = google::protobuf::RepeatedPtrField<std::string>;
+
+inline void assign(Texts* field, const std::vector<std::string>& values) { field->Assign(values.begin(), values.end()); }
+std::string joined(const Texts& texts, std::string_view separator = ",");
+inline std::string_view or_dash(std::string_view text) { return text.empty() ? "-" : text; }
+
+// For kit::print_fields(). A fact that repeats a field is left out.
+using Fields = std::vector<std::pair<std::string, std::string>>;
+void add_facts(const google::protobuf::RepeatedPtrField<protocol::Fact>& facts, Fields& fields);
+
+// To standard error, as "COMMAND: text".
+void note(std::string_view command, std::string_view text);
+
+// Prints the job's notes first. A refusal names the file and the line of the step at fault.
+protocol::Submitted submit_job(protocol::Client& client, jobfile::JobFile job, std::string_view command);
+
+protocol::Jobs list_jobs(protocol::Client& client, protocol::ListJobs filter);
+protocol::Lines steer_jobs(protocol::Client& client, protocol::Steer steer);
+protocol::Jobs await_job(protocol::Client& client, const std::string& selector);
+
+// The first status that is not 0 among an ended job's steps. Says so if a step did not end by itself.
+int status_of(const protocol::Jobs& steps, std::string_view command);
+
+// "42", or "42.1" for a step among several.
+std::string id_of(const protocol::Job& job);
+// How long it has run, in seconds.
+std::int64_t elapsed(const protocol::Job& job, std::int64_t now);
+
+protocol::Blocks list_blocks(protocol::Client& client, const std::string& name = "");
+protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock change);
+protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::Action action, const std::string& name,
+                              bool force = false);
+protocol::Hardware list_hardware(protocol::Client& client, protocol::ListHardware filter);
+protocol::Overview survey(protocol::Client& client, protocol::Survey wanted = {});
+
+}  // namespace tessera::cli
