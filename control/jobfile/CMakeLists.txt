@@ -1,1 +1,1 @@
-tessera_library(jobfile tessera_protocol tessera_partition)
+tessera_library(jobfile tessera_protocol tessera_partition tessera_dependency)

@@ -5,6 +5,7 @@
 
 #include "control/jobfile/loadleveler/launch.h"
 #include "control/jobfile/moment.h"
+#include "control/scheduler/dependency.h"
 #include "hw/text/duration.h"
 #include "hw/text/words.h"
 
@@ -158,7 +159,13 @@ class Reader {
   }
 
   void read_order(protocol::Step& step) {
-    keywords_.with("dependency", [&](const std::string& value) { step.set_dependency(value); });
+    keywords_.with("dependency", [&](const std::string& value) {
+      dependency::rewrite(value, [&](const dependency::Comparison& comparison) {
+        if (names_.contains(comparison.operand) || comparison.operand.starts_with("job:")) return "";
+        throw BadInput("the dependency names '{}', which is no earlier step", comparison.operand);
+      });
+      step.set_dependency(value);
+    });
     keywords_.with("step_name", [&](const std::string& value) {
       step.set_name(one_word(value, "step_name"));
       if (names_.contains(step.name())) throw BadInput("an earlier step is named {} too", step.name());
