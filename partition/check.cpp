@@ -167,7 +167,8 @@ class Checker {
 std::optional<std::string> Engine::check(const Demand& demand, const Claim& claim, const State& state) const {
   Checker checker(machine(), parts_->ledger, demand, claim, state);
   if (Problem problem = checker.run(parts_->scopes[demand.topology].things)) return problem;
-  return parts_->family(demand).check(demand, claim);
+  if (Problem problem = parts_->family(demand).check(demand, claim)) return problem;
+  return parts_->family(demand).check_health(claim, state.healthy);
 }
 
 }  // namespace tessera::partition

@@ -83,6 +83,10 @@ class Family {
 
   // The rule that a claim breaks, or nothing. Slow and obvious, and sharing no code with propose().
   virtual std::optional<std::string> check(const Demand& demand, const Claim& claim) const = 0;
+  // The same for a rule that depends on what works, beyond the things that the claim names.
+  virtual std::optional<std::string> check_health(const Claim& /*claim*/, const hw::Mask& /*healthy*/) const {
+    return std::nullopt;
+  }
   // One clause on why propose() found nothing, in the topology's terms.
   virtual std::string shortfall(const Search& search) = 0;
   // Requests near this one, nearest first. The engine keeps those that would run.
