@@ -1,6 +1,7 @@
 #include "hw/bgq/hardware.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "hw/text/error.h"
@@ -10,13 +11,15 @@ namespace tessera::hw::bgq {
 Hardware::Hardware(const Rings& rings, bool pass_through, RackIo io)
     : pass_through_(pass_through), midplanes_(slot_number({kFloorSide, 0, 0}), -1), io_kinds_{std::move(io)} {
   for (int d = 0; d < kDimensions; ++d) lengths_[d] = static_cast<int>(rings[d].size());
+  nest();
+  slots_.resize(volume(lengths_));
   each_point(lengths_, [&](const Coordinates& at) {
     Slot slot;
     for (int d = 0; d < kDimensions; ++d) {
       const Slot shift = rings[d][at[d]];
       slot = {slot.row + shift.row, slot.column + shift.column, slot.half + shift.half};
     }
-    put_midplane(slot);
+    put_midplane(midplane_at(at), slot);
   });
   io_kind_.resize(slots_.size());
   first_passage_ = board(midplanes());
@@ -26,7 +29,15 @@ Hardware::Hardware(const Rings& rings, bool pass_through, RackIo io)
   }
 }
 
-void Hardware::put_midplane(Slot slot) {
+void Hardware::nest() {
+  std::ranges::stable_sort(nesting_, {}, [&](int d) {
+    return lengths_[d] + (std::has_single_bit(static_cast<unsigned>(lengths_[d])) ? 0 : 4);
+  });
+  int stride = 1;
+  for (const int d : nesting_) strides_[d] = std::exchange(stride, stride * lengths_[d]);
+}
+
+void Hardware::put_midplane(int midplane, Slot slot) {
   if (slot.half > 1) throw BadInput("only one ring can join M0 to M1");
   if (slot.row >= kFloorSide || slot.column >= kFloorSide) {
     throw BadInput("the rings run off the largest floor, which has {} rows and columns", kFloorSide);
@@ -34,8 +45,8 @@ void Hardware::put_midplane(Slot slot) {
   if (midplane_in(slot)) {
     throw BadInput("the rings reach {} twice", Location{Location::Kind::midplane, slot}.text());
   }
-  midplanes_[slot_number(slot)] = static_cast<std::int16_t>(slots_.size());
-  slots_.push_back(slot);
+  midplanes_[slot_number(slot)] = static_cast<std::int16_t>(midplane);
+  slots_[midplane] = slot;
   floor_ = {std::max(floor_.rows, slot.row + 1), std::max(floor_.columns, slot.column + 1)};
 }
 
@@ -51,7 +62,7 @@ void Hardware::set_io(std::span<const Slot> racks, RackIo io) {
 
 Coordinates Hardware::coordinates_of(int midplane) const {
   Coordinates at{};
-  for (int d = kDimensions; d-- > 0; midplane /= lengths_[d]) at[d] = midplane % lengths_[d];
+  for (int d = 0; d < kDimensions; ++d) at[d] = midplane / strides_[d] % lengths_[d];
   return at;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
@@ -33,11 +34,11 @@ struct RackIo {
 
 // The parts of one Blue Gene/Q, and their numbers in its space of things.
 //
-// Midplanes are numbered row-major by their coordinates. The things are, in this order: the node boards; the
-// cables of each dimension longer than 1; a passage for each midplane; and an I/O service for each place
-// where a block of 1, 2, 4, 8 or 16 boards can stand. Passages and services are no hardware. They are the
-// rules "all 16 boards work" and "enough links are live", settled once whenever health changes, so that
-// deciding is a test of masks.
+// Midplanes are numbered along the nesting(). The things are, in this order: the node boards; the cables of
+// each dimension longer than 1; a passage for each midplane; and an I/O service for each place where a block
+// of 1, 2, 4, 8 or 16 boards can stand. Passages and services are no hardware. They are the rules "all 16
+// boards work" and "enough links are live", settled once whenever health changes, so that deciding is a test
+// of masks.
 class Hardware {
  public:
   // Throws BadInput unless the rings put each midplane in a slot of its own. Every rack gets `io`.
@@ -50,8 +51,13 @@ class Hardware {
   bool pass_through() const { return pass_through_; }
   int midplanes() const { return static_cast<int>(slots_.size()); }
 
+  // The dimensions from the fastest-varying to the slowest: short rings first, and those that halve evenly
+  // before those that do not. Aligned runs of numbers are then well-connected blocks of the usual sizes, and
+  // one step of the last dimension spans at most 128 midplanes.
+  const std::array<int, kDimensions>& nesting() const { return nesting_; }
+  int stride(int dimension) const { return strides_[dimension]; }
   int midplane_at(const Coordinates& at) const {
-    return ((at[0] * lengths_[1] + at[1]) * lengths_[2] + at[2]) * lengths_[3] + at[3];
+    return std::inner_product(at.begin(), at.end(), strides_.begin(), 0);
   }
   Coordinates coordinates_of(int midplane) const;
   // Where the cable that leaves a midplane ends.
@@ -76,10 +82,13 @@ class Hardware {
 
  private:
   static int slot_number(Slot slot) { return (slot.row * kFloorSide + slot.column) * 2 + slot.half; }
-  void put_midplane(Slot slot);
+  void nest();
+  void put_midplane(int midplane, Slot slot);
   const RackIo& io_of(int midplane) const { return io_kinds_[io_kind_[midplane]]; }
 
   Coordinates lengths_{};
+  std::array<int, kDimensions> nesting_{3, 2, 1, 0};
+  Coordinates strides_{};
   FloorPlan floor_;
   bool pass_through_;
   std::vector<Slot> slots_;              // by midplane

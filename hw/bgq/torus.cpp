@@ -75,7 +75,9 @@ Shape small_shape(int boards) {
 
 Placement Torus::whole() const {
   Placement all{.shape = large_shape(hardware_.lengths(), (1U << kDimensions) - 1)};
-  all.units.add(0, Hardware::board(hardware_.midplanes()));
+  each_point(hardware_.lengths(), [&](const Coordinates& at) {
+    all.units.add(Hardware::board(hardware_.midplane_at(at)), kBoards);
+  });
   return all;
 }
 
