@@ -132,11 +132,10 @@ void Target::set_slots(std::vector<int> slots) {
   total_slots_ = std::accumulate(slots_.begin(), slots_.end(), std::int64_t{0});
 }
 
-int Target::distance(int a, int b) const {
-  const std::span<const int> from = place(a), to = place(b);
-  int total = 0;
-  for (std::size_t d = 0; d < from.size(); ++d) total += dimensions_[d].cost * dimensions_[d].steps(from[d], to[d]);
-  return total;
+std::vector<int> Target::usable_nodes() const {
+  std::vector<int> usable = first_numbers(nodes());
+  std::erase_if(usable, [&](int node) { return slots_[node] == 0; });
+  return usable;
 }
 
 Target Target::in_hops() const {

@@ -61,17 +61,24 @@ class Target {
   const Target* cores() const { return cores_.get(); }
   int nodes() const { return static_cast<int>(slots_.size()); }
   std::span<const int> slots() const { return slots_; }
+  std::vector<int> usable_nodes() const;
   int most_slots() const { return most_slots_; }
   std::int64_t total_slots() const { return total_slots_; }
   // Whether the nodes fill a torus or mesh in row-major order, so that routes and ABCDET orders mean something.
   bool is_grid() const { return is_grid_; }
+  bool is_graph() const { return hops_ != nullptr; }
 
   std::span<const Dimension> dimensions() const { return dimensions_; }
   // A node's value in each dimension.
   std::span<const int> place(int node) const {
     return {places_.data() + node * dimensions_.size(), dimensions_.size()};
   }
-  int distance(int a, int b) const;
+  int distance(int a, int b) const {
+    const std::span<const int> from = place(a), to = place(b);
+    int total = 0;
+    for (std::size_t d = 0; d < from.size(); ++d) total += dimensions_[d].cost * dimensions_[d].steps(from[d], to[d]);
+    return total;
+  }
   // No two nodes are further apart; two that are any distance apart are at least the step apart.
   int diameter() const { return diameter_; }
   int least_step() const { return least_step_; }

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runjob/mapping/target.h"
+
+namespace tessera::mapping {
+
+// The usable nodes of a target, cut in halves again and again until each stands alone. Domain 0 is all of them.
+class Domains {
+ public:
+  struct Domain {
+    int begin = 0, end = 0;  // in nodes()
+    std::int64_t slots = 0;
+    int lower = 0;      // its halves are `lower` and the next; 0 if it is one node
+    int dimension = 0;  // that parts them
+  };
+
+  // With no `lanes`, each cut crosses the dimension that costs most. Otherwise cuts take turns among so many
+  // dimensions and use each one up. That suits the traffic of a body with as many dimensions, whose own best
+  // cuts take turns in the same way: each of its axes then lies along few of the network's.
+  Domains(const Target& target, int lanes);
+
+  const Domain& operator[](int domain) const { return domains_[domain]; }
+  std::span<const int> nodes() const { return nodes_; }
+
+  // How much further `other` is from the upper half of `domain` than from the lower, where 1 is the
+  // distance between those halves.
+  double lean(int domain, int other) const;
+  // False on a tree, where nothing outside a domain is nearer to one of its halves.
+  bool ever_leans() const;
+
+ private:
+  struct Span {
+    int low, high;
+  };
+
+  const Span& span(int domain, int dimension) const { return spans_[domain * target_.dimensions().size() + dimension]; }
+  int add(int begin, int end);
+  int centre_of(std::span<const int> nodes) const;
+  double price(int domain, int dimension) const;
+  int choose_dimension(int domain, std::span<const int> earlier) const;
+  int part_along(int domain, int dimension);
+  int part_graph(int domain);
+  void cut(int domain, std::vector<int>& earlier);
+
+  const Target& target_;
+  int lanes_;
+  std::vector<int> nodes_;
+  std::vector<Domain> domains_;
+  std::vector<Span> spans_;  // of each domain in each dimension; in a graph, the domain's centre
+};
+
+}  // namespace tessera::mapping
