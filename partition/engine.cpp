@@ -78,9 +78,12 @@ void Engine::Parts::choose(const Demand& demand, const State& state, Goal goal) 
     const std::uint32_t most = ledger.most_units(demand, usable) * nodes_per_unit;
     count = std::ranges::lower_bound(demand.counts, most, std::greater());
   }
-  for (; count != demand.counts.end() && !choice.found(); ++count) {
+  while (count != demand.counts.end()) {
     question.count = *count;
     propose(question);
+    if (choice.found() || ++count == demand.counts.end()) return;
+    question.count = *count;
+    count = std::lower_bound(count, demand.counts.end(), family(demand).ceiling(question), std::greater());
   }
 }
 

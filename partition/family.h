@@ -75,6 +75,10 @@ class Family {
   // accepted if any legal one exists, or else calls give_up().
   virtual void propose(const Search& search, Proposals& proposals) = 0;
 
+  // A count that no placement of up to `search.count` nodes exceeds. It lets a range pass over many counts
+  // at once, where trying each would take long.
+  virtual std::uint32_t ceiling(const Search& search) { return search.count; }
+
   // Proposes `old` again with spares in place of the units that are no longer usable, where the topology
   // has spares.
   virtual void mend(const Search& /*search*/, const Claim& /*old*/, Proposals& /*proposals*/) {}
