@@ -21,10 +21,13 @@ enum class Fabric : std::uint8_t { blocks, tree, flat };
 class Hall {
  public:
   Hall(Fabric fabric, int racks)
-      : racks_(racks), engine_(hw::parse_machine(machine(fabric)), resources()), state_(engine_.empty_state()) {
+      : racks_(racks),
+        engine_(hw::parse_machine(machine(fabric)), resources()),
+        state_(engine_.empty_state()) {
     std::mt19937 random(1);
     for (int rack = 0; rack < racks * 3 / 4; ++rack) {
-      state_.held.set(hw::Run{static_cast<hw::Thing>(rack * kRackNodes), 6 + static_cast<std::uint32_t>(random() % 13)});
+      state_.held.set(
+          hw::Run{static_cast<hw::Thing>(rack * kRackNodes), 6 + static_cast<std::uint32_t>(random() % 13)});
     }
   }
 
@@ -48,13 +51,16 @@ class Hall {
   Source machine(Fabric fabric) const {
     if (fabric == Fabric::flat) return {"flat", fmt::format("flat: {{nodes: '{}'}}", nodes(0, racks_))};
     if (fabric == Fabric::blocks) {
-      return {"blocks", fmt::format("BlockName=r[1-{}] Nodes={}\nBlockSizes=18,36,72,144,288,576,1152", racks_, nodes(0, racks_))};
+      return {"blocks", fmt::format("BlockName=r[1-{}] Nodes={}\nBlockSizes=18,36,72,144,288,576,1152",
+                                    racks_, nodes(0, racks_))};
     }
     std::string text = fmt::format("SwitchName=core Switches=row[1-{}]\n", racks_ / kRowRacks);
     for (int row = 0; row < racks_ / kRowRacks; ++row) {
-      text += fmt::format("SwitchName=row{} Switches=r[{}-{}]\n", row + 1, row * kRowRacks + 1, (row + 1) * kRowRacks);
+      text += fmt::format("SwitchName=row{} Switches=r[{}-{}]\n", row + 1, row * kRowRacks + 1,
+                          (row + 1) * kRowRacks);
     }
-    for (int rack = 0; rack < racks_; ++rack) text += fmt::format("SwitchName=r{} Nodes={}\n", rack + 1, nodes(rack, 1));
+    for (int rack = 0; rack < racks_; ++rack)
+      text += fmt::format("SwitchName=r{} Nodes={}\n", rack + 1, nodes(rack, 1));
     return {"tree", text};
   }
 
@@ -84,7 +90,10 @@ void add(Fabric fabric, const std::string& name, const std::string& request, Ver
     const int racks = static_cast<int>(run.range(0));
     halls.try_emplace({fabric, racks}, fabric, racks).first->second.measure(run, request + options, expected);
   };
-  benchmark::RegisterBenchmark(name.c_str(), measure, "")->Arg(1024)->Arg(10240)->Unit(benchmark::kMicrosecond);
+  benchmark::RegisterBenchmark(name.c_str(), measure, "")
+      ->Arg(1024)
+      ->Arg(10240)
+      ->Unit(benchmark::kMicrosecond);
   benchmark::RegisterBenchmark((name + "+resources").c_str(), measure, " --resources=scratch,sharp,power:100")
       ->Arg(1024)
       ->Unit(benchmark::kMicrosecond);

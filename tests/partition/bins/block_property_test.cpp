@@ -36,7 +36,9 @@ struct BlockOracle {
     for (const Set block : blocks) touched |= (block & nodes) != 0 ? block : 0;
     return touched;
   }
-  int rounded(int nodes) const { return base * static_cast<int>(std::bit_ceil<unsigned>((nodes + base - 1) / base)); }
+  int rounded(int nodes) const {
+    return base * static_cast<int>(std::bit_ceil<unsigned>((nodes + base - 1) / base));
+  }
 
   bool enclosed(Set nodes, int counted_as) const {
     const auto level = std::ranges::find_if(levels, [&](int l) { return base << l >= rounded(counted_as); });
@@ -90,8 +92,9 @@ struct BlockQuestion {
   }
 
   std::string text() const {
-    return fmt::format("-N{}-{} --segment={}{}{}{}{}", least, most, segment, spread ? " --spread-segments" : "",
-                       consolidate ? " --consolidate-segments" : "", exclusive ? " --exclusive=topo" : "",
+    return fmt::format("-N{}-{} --segment={}{}{}{}{}", least, most, segment,
+                       spread ? " --spread-segments" : "", consolidate ? " --consolidate-segments" : "",
+                       exclusive ? " --exclusive=topo" : "",
                        required != 0 ? " -w " + Trial::list(required) : "");
   }
 
@@ -100,7 +103,8 @@ struct BlockQuestion {
     for (int count = most; count >= least && legal.empty(); --count) {
       const int size = segment != 0 && segment <= count ? segment : count;
       if (count % size != 0) continue;
-      const int counted_as = spread ? count / size * ((size + oracle.base - 1) / oracle.base) * oracle.base : count;
+      const int counted_as =
+          spread ? count / size * ((size + oracle.base - 1) / oracle.base) * oracle.base : count;
       for (const Set nodes : oracle.jobs(usable, count, size, spread)) {
         const bool together = !consolidate || oracle.enclosed(nodes, counted_as);
         if (together && (nodes & required) == required && trial.affordable(nodes)) legal.push_back(nodes);
@@ -157,7 +161,8 @@ TEST(BlockProperty, TheCheckerAndLargestAgreeWithTheRules) {
       Claim claim;
       claim.units = site.engine.machine().select(Trial::list(nodes));
       const Demand demand = site.demand(fmt::format("-N{}", claim.units.size()));
-      EXPECT_EQ(!site.engine.check(demand, claim, site.state), oracle.legal_piece(nodes)) << Trial::list(nodes);
+      EXPECT_EQ(!site.engine.check(demand, claim, site.state), oracle.legal_piece(nodes))
+          << Trial::list(nodes);
     }
     EXPECT_EQ(site.engine.largest({}, site.state), largest);
   }

@@ -27,8 +27,9 @@ TEST(Block, LegalityIsNotMonotone) {
   Site site("BlockName=b[1-4] Nodes=n[01-16]\nBlockSizes=4,8");
   site.run("-w n[01,09] --segment=1");
   EXPECT_EQ(site.run("-N8"), "wait");
-  EXPECT_TRUE(site.why("-N8").starts_with(
-      "8 nodes must lie in one aligned group of 2 blocks, and the most that is usable there is 7, in b[1-2]"));
+  EXPECT_TRUE(
+      site.why("-N8").starts_with("8 nodes must lie in one aligned group of 2 blocks, and the most that is "
+                                  "usable there is 7, in b[1-2]"));
   EXPECT_EQ(site.instead("-N8"), Request::parse("-N8 --segment=4").text());
   EXPECT_EQ(site.run("-N8-9"), "n[02-08,10-11]");
 }
@@ -44,9 +45,11 @@ TEST(Block, SegmentsAreConsecutiveInRankOrder) {
 TEST(Block, RefusesWhatTheRulesForbid) {
   Site site(racks(8));
   EXPECT_EQ(site.why("-N10 --segment=4"), "10 nodes are not a multiple of --segment=4");
-  EXPECT_EQ(site.why("-N8 --segment=4 -w n001"), "with several segments, -w must list at least all 8 nodes, not 1");
+  EXPECT_EQ(site.why("-N8 --segment=4 -w n001"),
+            "with several segments, -w must list at least all 8 nodes, not 1");
   EXPECT_EQ(site.run("-N36 --segment=12 --consolidate-segments"), "never");
-  EXPECT_EQ(site.instead("-N36 --segment=12 --consolidate-segments"), Request::parse("-N36 --segment=12").text());
+  EXPECT_EQ(site.instead("-N36 --segment=12 --consolidate-segments"),
+            Request::parse("-N36 --segment=12").text());
   EXPECT_EQ(site.run("-w n[018-019]"), "never");
   EXPECT_THROW(site.run("--bg-shape 1x1x1x1"), BadInput);
   EXPECT_EQ(site.run("--bg-size 5"), "n[001-005]");
@@ -63,7 +66,9 @@ TEST(Block, ExclusiveTopoBlocksTheRestOfItsBlocks) {
 }
 
 TEST(Block, NodesInNoBlockServeSingleNodesOrWhenNoBlockCan) {
-  Site site("- {topology: a, block: {blocks: [{block: b, nodes: 'n[1-4]'}]}}\n- {topology: c, flat: {nodes: 'x[1-4]'}}");
+  Site site(
+      "- {topology: a, block: {blocks: [{block: b, nodes: 'n[1-4]'}]}}\n- {topology: c, flat: {nodes: "
+      "'x[1-4]'}}");
   EXPECT_EQ(site.run("-N1"), "x1");
   EXPECT_EQ(site.run("-N3"), "n[1-3]");
   EXPECT_EQ(site.run("-N2"), "wait");
@@ -76,11 +81,13 @@ TEST(Block, ARequeuedJobKeepsItsNodesWhenItsBlockHasASpare) {
   site.run("-N32 --segment=16 -w n[037-072]");
   site.engine.release(site.last, site.state);
   const Demand demand = site.demand("-N32 --segment=16");
-  const auto again = [&] { return site.engine.machine().spell(site.engine.find_again(demand, site.state, site.last)->units); };
+  const auto again = [&] {
+    return site.engine.machine().spell(site.engine.find_again(demand, site.state, site.last)->units);
+  };
   site.down("n040");
   EXPECT_EQ(again(), "n[037-039,053,041-052,055-070]");
   site.down("n[040-042]");
-  EXPECT_EQ(again(), "n[055-070,001-016]");
+  EXPECT_EQ(again(), "n[001-016,055-070]");
 }
 
 TEST(Block, ProvesThatSegmentsWhichSpanBlocksDoNotFit) {

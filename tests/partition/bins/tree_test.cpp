@@ -27,7 +27,8 @@ TEST(Tree, SwitchesIsAHardLimit) {
   site.run("-w n[01,05,09,13]");
   EXPECT_EQ(site.run("-N5 --switches=1"), "never");
   EXPECT_EQ(site.run("-N7 --switches=2"), "wait");
-  EXPECT_TRUE(site.why("-N7 --switches=2").starts_with("it needs 7 nodes on 2 leaf switches, and the most that is usable is 6"));
+  EXPECT_TRUE(site.why("-N7 --switches=2")
+                  .starts_with("it needs 7 nodes on 2 leaf switches, and the most that is usable is 6"));
   EXPECT_EQ(site.instead("-N7 --switches=2"), Request::parse("-N7 --switches=3").text());
 }
 
@@ -63,7 +64,8 @@ struct Forest {
       below[parent] |= below[i];
       children[parent] += fmt::format("s{},", i);
     }
-    for (std::size_t i = leaves.size(); i < below.size(); ++i) file += fmt::format("SwitchName=s{} Switches={}\n", i, children[i]);
+    for (std::size_t i = leaves.size(); i < below.size(); ++i)
+      file += fmt::format("SwitchName=s{} Switches={}\n", i, children[i]);
   }
 
   bool legal(Trial::Set nodes, int most_leaves) const {
@@ -95,11 +97,14 @@ TEST(TreeProperty, AgreesWithTryingEverySet) {
       const int leaves = trial.between(1, 5);
       std::vector<Trial::Set> legal;
       for (Trial::Set nodes = free; nodes != 0; nodes = (nodes - 1) & free) {
-        const bool wanted = least <= std::popcount(nodes) && std::popcount(nodes) <= most && (required & ~nodes) == 0;
+        const bool wanted =
+            least <= std::popcount(nodes) && std::popcount(nodes) <= most && (required & ~nodes) == 0;
         if (wanted && forest.legal(nodes, leaves) && trial.affordable(nodes)) legal.push_back(nodes);
       }
       const std::string list = required != 0 ? " -w " + Trial::list(required) : "";
-      placed += trial.compare(site, fmt::format("-N{}-{} --switches={}{}", least, most, leaves, list), legal) ? 1 : 0;
+      placed += trial.compare(site, fmt::format("-N{}-{} --switches={}{}", least, most, leaves, list), legal)
+                    ? 1
+                    : 0;
     }
   }
   EXPECT_GT(placed, kMachines * kQuestions / 4);

@@ -19,10 +19,13 @@ namespace tessera::partition {
 // An engine and a state, driven by requests as users type them.
 struct Site {
   explicit Site(const std::string& machine, const std::string& resources = "")
-      : engine(hw::parse_machine({"machine", machine}), {"resources", resources}), state(engine.empty_state()) {}
+      : engine(hw::parse_machine({"machine", machine}), {"resources", resources}),
+        state(engine.empty_state()) {}
 
   Demand demand(const std::string& request) const { return engine.prepare(Request::parse(request)); }
-  void down(const std::string& list) { state.healthy = engine.machine().health(engine.machine().locate(list)); }
+  void down(const std::string& list) {
+    state.healthy = engine.machine().health(engine.machine().locate(list));
+  }
 
   // The nodes that it takes, or "wait" or "never".
   std::string run(const std::string& request) {
@@ -35,7 +38,9 @@ struct Site {
     return engine.machine().spell(last.units);
   }
   std::string why(const std::string& request) { return engine.explain(demand(request), state).reason; }
-  std::string instead(const std::string& request) { return engine.explain(demand(request), state).alternatives.at(0).text(); }
+  std::string instead(const std::string& request) {
+    return engine.explain(demand(request), state).alternatives.at(0).text();
+  }
 
   Engine engine;
   State state;
@@ -68,17 +73,21 @@ class Trial {
     std::vector<Set> leaves(4);
     const bool scattered = one_in(2);
     for (int node = 0; node < std::popcount(all); ++node) {
-      leaves[scattered && node >= 4 ? between(0, 3) : scattered ? node : node * 4 / std::popcount(all)] |= 1U << node;
+      leaves[scattered && node >= 4 ? between(0, 3)
+             : scattered            ? node
+                                    : node * 4 / std::popcount(all)] |= 1U << node;
     }
     resources_ = "- resource: power\n  mode: MODE_3\n  layers:\n";
-    for (const Set nodes : {all, leaves[0] | leaves[1], leaves[2] | leaves[3], leaves[0], leaves[1], leaves[2], leaves[3]}) {
+    for (const Set nodes :
+         {all, leaves[0] | leaves[1], leaves[2] | leaves[3], leaves[0], leaves[1], leaves[2], leaves[3]}) {
       layers_.emplace_back(nodes, between(std::popcount(nodes) / 2, std::popcount(nodes)));
       resources_ += fmt::format("  - {{nodes: '{}', count: {}}}\n", list(nodes), layers_.back().second);
     }
   }
   const std::string& resources() const { return resources_; }
   bool affordable(Set nodes) const {
-    return std::ranges::all_of(layers_, [&](auto layer) { return std::popcount(nodes & layer.first) <= layer.second; });
+    return std::ranges::all_of(
+        layers_, [&](auto layer) { return std::popcount(nodes & layer.first) <= layer.second; });
   }
 
   // The engine must find the largest count that has a legal set, and one of those sets, without allocating.
@@ -92,9 +101,11 @@ class Trial {
     EXPECT_EQ(claim != nullptr, !legal.empty()) << request << '\n' << resources_;
     if (!claim || legal.empty()) return false;
     Set found = 0;
-    for (const hw::Thing node : claim->units) found |= 1U << std::stoi(site.engine.machine().name_of(node).substr(1));
+    for (const hw::Thing node : claim->units)
+      found |= 1U << std::stoi(site.engine.machine().name_of(node).substr(1));
     EXPECT_EQ(std::ranges::count(legal, found), 1) << request;
-    EXPECT_EQ(std::popcount(found), std::popcount(std::ranges::max(legal, {}, std::popcount<Set>))) << request;
+    EXPECT_EQ(std::popcount(found), std::popcount(std::ranges::max(legal, {}, std::popcount<Set>)))
+        << request;
     EXPECT_EQ(site.engine.check(demand, *claim, site.state), std::nullopt) << request;
     return true;
   }
