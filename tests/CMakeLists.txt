@@ -28,6 +28,8 @@ add_library(test_allocations OBJECT support/allocations.cpp)
 target_include_directories(test_allocations PUBLIC ${PROJECT_SOURCE_DIR})
 
 tessera_test(hw tessera_hw)
+tessera_test(partition/torus tessera_partition test_allocations)
+tessera_benchmark(torus tessera_partition)
 tessera_test(partition/ghc tessera_partition test_allocations)
 tessera_benchmark(ghc tessera_partition)
 tessera_test(partition/bins tessera_partition test_allocations)

@@ -81,11 +81,14 @@ FloorPlan stock_floor(const Coordinates& lengths) {
   if (model != kCatalogue.end()) return model->floor;
   const int racks = volume(lengths) / halves_per_rack(lengths);
   const int d_racks = lengths[3] / halves_per_rack(lengths);
+  std::optional<FloorPlan> squarest;
   for (int columns = d_racks; columns <= kFloorSide; columns += d_racks) {
-    if (racks % columns == 0 && racks / columns <= columns) return {racks / columns, columns};
+    const int rows = racks / columns;
+    if (rows * columns != racks || rows > kFloorSide) continue;
+    if (!squarest || rows + columns <= squarest->rows + squarest->columns) squarest = {rows, columns};
   }
-  throw BadInput("{} midplanes fill no floor of at most {} rows and columns", lengths_text(lengths),
-                 kFloorSide);
+  if (squarest) return *squarest;
+  throw BadInput("{} midplanes fill no floor of at most {} rows and columns", lengths_text(lengths), kFloorSide);
 }
 
 Rings stock_rings(FloorPlan floor, const Coordinates& lengths) {

@@ -74,6 +74,8 @@ class Grid {
   void read(const hw::Mask& usable) {
     const auto whole = whole_midplanes(usable);
     free_count_ = 0;
+    free_in_.fill(0);
+    free_in_[0] = ~Word{0};
     for (int outer = 0, first = 0; outer < ring(kOuter); ++outer, first += layer_size_) {
       const auto slice = [&](hw::Thing thing) {
         return bits_at<Word>(usable.words(), thing + first, layer_size_);
@@ -85,10 +87,30 @@ class Grid {
         layer.cables[level] = ring(level) > 1 ? slice(hardware_.cable(0, dimension(level))) : 0;
       }
       free_count_ += count_bits(layer.free);
+      for (int layers = outer + 1; layers > 0; --layers) free_in_[layers] |= free_in_[layers - 1] & layer.free;
     }
   }
 
+  // The dimensions, as bits, in which some ring has all its midplanes free, but not all its cables.
+  unsigned broken_rings() const {
+    unsigned broken = 0;
+    Word whole_outer = ~Word{0};
+    Word cut_outer = 0;
+    for (const Layer<Word>& layer : std::span(layers_).first(ring(kOuter))) {
+      whole_outer &= layer.free;
+      cut_outer |= ~layer.cables[kOuter];
+      for (int level = 0; level < kOuter; ++level) {
+        Word cut = ring(level) > 1 ? layer.free & ~layer.cables[level] : 0;
+        for (int steps = 1; cut != 0 && steps < ring(level); ++steps) cut &= ahead(layer.free, level, steps);
+        broken |= (cut != 0 ? 1U : 0U) << dimension(level);
+      }
+    }
+    return broken | (ring(kOuter) > 1 && (whole_outer & cut_outer) != 0 ? 1U : 0U) << dimension(kOuter);
+  }
+
   int free_count() const { return free_count_; }
+  // The bits that are free in so many layers or more.
+  Word free_in(int layers) const { return free_in_[layers]; }
   // `outer` may go once round the ring.
   const Layer<Word>& layer(int outer) const {
     return layers_[outer - (outer < ring(kOuter) ? 0 : ring(kOuter))];
@@ -126,9 +148,13 @@ class Grid {
     constexpr std::uint64_t kTops = kOnes << (kBoards - 1);
     constexpr std::uint64_t kGather = 0x0000'2000'4000'8001;
     std::array<std::uint64_t, hw::bgq::kMostMidplanes / 64> whole{};
-    for (int i = (hardware_.midplanes() + 3) / 4; i-- > 0;) {
-      const std::uint64_t boards = usable.words()[i];
-      whole[i / 16] = whole[i / 16] << 4 | (boards & ((boards & ~kTops) + kOnes) & kTops) * kGather >> 60;
+    const std::span<const std::uint64_t> words = usable.words().first((hardware_.midplanes() + 3) / 4);
+    for (std::size_t first = 0; first < words.size(); first += 16) {
+      std::uint64_t bits = 0;
+      for (std::size_t i = std::min(first + 16, words.size()); i-- > first;) {
+        bits = bits << 4 | (words[i] & ((words[i] & ~kTops) + kOnes) & kTops) * kGather >> 60;
+      }
+      whole[first / 16] = bits;
     }
     return whole;
   }
@@ -138,6 +164,7 @@ class Grid {
   std::array<Axis, kDimensions> axes_;
   std::array<std::array<std::uint8_t, kDimensions>, 8 * sizeof(Word)> positions_{};
   std::array<Layer<Word>, hw::bgq::kLongestRing> layers_{};
+  std::array<Word, hw::bgq::kLongestRing + 1> free_in_{};
   int free_count_ = 0;
 };
 

@@ -4,11 +4,13 @@
 #include "partition/torus/large.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "partition/quota_bound.h"
 #include "partition/torus/menu.h"
 #include "partition/torus/room.h"
 #include "partition/torus/walk.h"
@@ -21,7 +23,7 @@ namespace {
 constexpr std::int64_t kMostSteps = 4'000'000;
 constexpr std::int64_t kStepsPerClaim = 16;
 // Once so many places have been scored, the tier's later forms are not tried.
-constexpr int kEnoughScored = 96;
+constexpr int kEnoughScored = 48;
 
 // The parts of Cost::room, each below the next.
 constexpr std::int64_t kPerSlack = std::int64_t{1} << 10;
@@ -59,6 +61,7 @@ class WordWide final : public LargeBlocks {
     proposals_ = &proposals;
     budget_ = kMostSteps;
     surveyed_ = refused_ = beyond_quota_ = false;
+    broken_rings_ = grid_.broken_rings();
     required_ = {};
     for (const hw::Run run : search.demand.required.runs()) {
       for (auto midplane = static_cast<int>(run.first / kBoards); Hardware::board(midplane) < run.end();
@@ -72,7 +75,7 @@ class WordWide final : public LargeBlocks {
     for (auto first = forms.begin(); first != forms.end() && budget_ >= 0;) {
       const auto end =
           std::find_if(first, forms.end(), [&](const Form& form) { return form.tier != first->tier; });
-      if (first->detours != 0 && !has_failed_cable(low_bits(kDimensions))) break;
+      if (first->detours != 0 && broken_rings_ == 0) break;
       if (place({first, end}, gaps)) return true;
       first = end;
     }
@@ -88,22 +91,10 @@ class WordWide final : public LargeBlocks {
     }
   }
 
-  bool has_failed_cable(unsigned dimensions) const {
-    for (int d = 0; d < kDimensions; ++d) {
-      const hw::Run cables{hardware_.cable(0, d), static_cast<std::uint32_t>(hardware_.midplanes())};
-      if ((dimensions >> d & 1) != 0 && hardware_.lengths()[d] > 1 && !search_->state.healthy.all(cables))
-        return true;
-    }
-    return false;
-  }
-
   bool worth_walking(const Form& form, bool gaps) const {
-    bool can_skip = false;
-    for (int d = 0; d < kDimensions; ++d) {
-      if ((form.detours >> d & 1) != 0 && !has_failed_cable(1U << d)) return false;
-      can_skip |= form.block[d].members != 1 && form.block[d].length() < hardware_.lengths()[d];
-    }
-    return can_skip || !gaps;
+    if ((form.detours & ~broken_rings_) != 0) return false;
+    const auto can_skip = [](const Wiring& wiring, int ring) { return wiring.members != 1 && wiring.length() < ring; };
+    return !gaps || !std::ranges::equal(form.block, hardware_.lengths(), std::not_fn(can_skip));
   }
 
   // The engine nearly always takes the best place. Once it has refused one, each new best is put to it at
@@ -112,7 +103,7 @@ class WordWide final : public LargeBlocks {
     score(forms, gaps);
     if (!best_ || refused_ || offer(*best_)) return best_.has_value();
     refused_ = true;
-    beyond_quota_ = !quota_could_suffice();
+    beyond_quota_ = !quota_bound_.allows(*search_, search_->count / kBoardNodes);
     if (beyond_quota_) budget_ = -1;
     if (!beyond_quota_) score(forms, gaps);
     return !beyond_quota_ && best_;
@@ -177,38 +168,20 @@ class WordWide final : public LargeBlocks {
     return proposals_->submit(place.cost);
   }
 
-  // Whether the resource allows that many boards at all, in any shape. Taking them greedily is exact on a
-  // tree.
-  bool quota_could_suffice() {
-    const Quota& quota = search_->quota;
-    if (!quota.binds()) return true;
-    const std::size_t wanted = search_->count / kBoardNodes;
-    taken_.clear();
-    for (int outer = 0; outer < grid_.ring(kOuter); ++outer) {
-      for (Word rest = grid_.layer(outer).free; rest != 0 && taken_.size() < wanted; rest &= rest - 1) {
-        const hw::Thing first = Hardware::board(outer * grid_.layer_size() + lowest_bit(rest));
-        for (hw::Thing board = first; board < first + kBoards; ++board) {
-          if (quota.room(board) > 0) quota.take(taken_.emplace_back(board));
-        }
-      }
-    }
-    for (const hw::Thing board : taken_) quota.give_back(board);
-    return taken_.size() >= wanted;
-  }
-
   const Hardware& hardware_;
   const SmallBlocks& small_;
   Grid<Word> grid_;
   LargestFree<Word> largest_{grid_};
   Cells<Word> cells_{grid_};
   Menu<Word> menu_{grid_};
-  std::vector<hw::Thing> taken_ = std::vector<hw::Thing>(Hardware::board(hardware_.midplanes()));
+  QuotaBound quota_bound_{Hardware::board(hardware_.midplanes())};
 
   // Of one search.
   const Search* search_ = nullptr;
   const Plan* plan_ = nullptr;
   Proposals* proposals_ = nullptr;
   Footprint required_;
+  unsigned broken_rings_ = 0;
   std::int64_t budget_ = 0;
   bool surveyed_ = false;  // `largest_` or `menu_` is of this state
   bool refused_ = false;   // the engine has turned a place down

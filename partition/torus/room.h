@@ -18,6 +18,8 @@
 namespace tessera::partition::torus {
 
 // The largest free meshes of neighbouring midplanes, cables included. Several may tie; it keeps a few.
+// Only lengths that are a power of two or a whole ring count: guarding three quarters of a ring, which few jobs
+// ask for, would break up the cells.
 template <class Word>
 class LargestFree {
  public:
@@ -54,6 +56,7 @@ class LargestFree {
         grow<kLevel>(longer, midplanes, length + 1);
       }
     }
+    if (!std::has_single_bit(static_cast<unsigned>(length)) && length != grid_.ring(kLevel)) return;
     // Each midplane that the inner levels add is one of the corners.
     const int here = midplanes * length;
     if (here * std::min(count_bits(corners.free), grid_.stride(kLevel)) < std::max(midplanes_, 1)) return;

@@ -32,6 +32,7 @@ class Walk {
 
   // False if it was stopped, by `visit` or the budget.
   bool run(std::optional<int> corner) {
+    if (!enough(in_enough_layers(), kOuter)) return true;
     pinned_ = corner.has_value();
     if (pinned_) corners_ = Word{1} << *corner % grid_.layer_size();
     const int first = pinned_ ? *corner / grid_.layer_size() : 0;
@@ -67,6 +68,8 @@ class Walk {
     return ahead<kLevel>(origin, steps, [level](const Slice& slice) { return slice.cables[level]; });
   }
 
+  Word in_enough_layers() const { return grid_.free_in(form_[grid_.dimension(kOuter)].length()); }
+
   // The inner levels need that many free midplanes, at the least.
   bool enough(Word corners, int level) const { return count_bits(corners) >= inside_[level]; }
 
@@ -74,7 +77,7 @@ class Walk {
   bool enter(const Slice& origin) {
     const int length = form_[grid_.dimension(kLevel)].length();
     if (length == 1) return !enough(origin.free, kLevel) || leave<kLevel>(origin);
-    return extend<kLevel>(origin, origin.free, 1, length - 1);
+    return extend<kLevel>(origin, kLevel == kOuter ? origin.free & in_enough_layers() : origin.free, 1, length - 1);
   }
 
   // Takes `left` more members after those that `corners` already have.

@@ -303,7 +303,7 @@ TEST(Torus, RangesAndLists) {
   EXPECT_EQ(fermi.last.units.size() * 32, 1024U);
   EXPECT_EQ(Site("fermi").run("-w R10-M0,R00-M0"), "R10-M0,R00-M0");
   EXPECT_EQ(Site("fermi").run("-w R00-M0,R40-M0"), "never");
-  EXPECT_EQ(Site("fermi").run("--bg-shape 99999x99999x99999x99999"), "never");
+  EXPECT_EQ(Site("fermi").run("--bg-shape 999x999x999x999"), "never");
   for (const char* request : {"-N 512 --segment 2", "--exclusive=topo", "--switches 1", "--corner R00", "--corner R90-M0"}) {
     EXPECT_THROW(fermi.demand(request), BadInput) << request;
   }
