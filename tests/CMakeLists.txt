@@ -34,6 +34,8 @@ tessera_test(partition/ghc tessera_partition test_allocations)
 tessera_benchmark(ghc tessera_partition)
 tessera_test(partition/bins tessera_partition test_allocations)
 tessera_benchmark(blocks tessera_partition)
+tessera_test(partition/engine tessera_partition test_allocations)
+tessera_benchmark(engine tessera_partition)
 tessera_test(runjob/order tessera_order)
 
 # End-to-end tests drive the built programs. Debian's interpreter is the one that sees Debian's modules.
