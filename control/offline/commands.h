@@ -7,5 +7,6 @@ namespace tessera::offline {
 
 int place(kit::Words words);
 int show(kit::Words words);
+int check(kit::Words words);
 
 }  // namespace tessera::offline
