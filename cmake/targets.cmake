@@ -50,3 +50,19 @@ function(tessera_alias program folder)
     install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
   endforeach()
 endfunction()
+
+# tessera_messages(NAME [DEPENDENCY...]): the library tessera_NAME, generated from the current folder's .proto.
+function(tessera_messages name)
+  file(GLOB proto *.proto)
+  cmake_path(GET proto STEM stem)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/${stem}.pb)
+  add_custom_command(OUTPUT ${generated}.cc ${generated}.h DEPENDS ${proto}
+                     COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR} --cpp_out=${PROJECT_BINARY_DIR} ${proto})
+  add_library(tessera_${name} STATIC ${generated}.cc)
+  target_include_directories(tessera_${name} SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
+  target_link_libraries(tessera_${name} PUBLIC protobuf::libprotobuf ${ARGN})
+  set_target_properties(tessera_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # not ours to lint
+  add_custom_target(${name}_header DEPENDS ${generated}.h)
+  add_dependencies(tessera_${name} ${name}_header)
+  add_dependencies(generated ${name}_header)
+endfunction()

@@ -162,6 +162,13 @@ std::vector<Item> Reader::items(const ItemFilter& filter) const {
   return where.bind(select).rows<Item>();
 }
 
+std::vector<std::string> Reader::item_kinds() const {
+  std::vector<std::string> kinds;
+  sql::Statement select(*database_, "SELECT DISTINCT kind FROM hardware");
+  while (select.step()) select.read(kinds.emplace_back());
+  return kinds;
+}
+
 std::vector<Run> Reader::runs(bool ended_too, std::uint32_t id, const std::string& block) const {
   const std::string number = id == 0 ? "" : std::to_string(id);
   Where where;

@@ -61,6 +61,7 @@ class Reader {
 
   std::vector<Job> jobs(const JobFilter& filter) const;
   std::vector<Item> items(const ItemFilter& filter) const;
+  std::vector<std::string> item_kinds() const;
   std::vector<Run> runs(bool ended_too, std::uint32_t id, const std::string& block) const;
   std::vector<ServiceAction> services() const;
   std::vector<Event> events(std::uint32_t after, std::uint32_t last) const;

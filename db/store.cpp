@@ -154,9 +154,13 @@ void Store::put_site(const SiteFiles& files, const std::vector<Machine>& machine
     database_->exec(
         fmt::format("DELETE FROM {} WHERE machine NOT IN (SELECT machine FROM partitions)", table));
   }
+  const std::vector<std::string> stored = shell_words(setting("inventories"));
+  std::vector<std::string> marks;
   for (const Machine& machine : machines) {
-    if (machine.hardware != nullptr) put_inventory(machine);
+    marks.push_back(fmt::format("{}:{:x}", machine.name, std::hash<std::string_view>()(machine.text)));
+    if (std::ranges::count(stored, marks.back()) == 0) put_inventory(machine);
   }
+  sql::Statement(*database_, "REPLACE INTO settings VALUES ('inventories', ?)").with(marks).step();
 }
 
 void Store::put_inventory(const Machine& machine) {
@@ -166,7 +170,7 @@ void Store::put_inventory(const Machine& machine) {
           .rows<ItemStatus>();
   sql::Statement(*database_, "DELETE FROM hardware WHERE machine = ?").with(machine.name).step();
   sql::Statement insert = sql::replacing<Item>(*database_, "hardware");
-  machine.hardware->inventory([&](const hw::Item& item) {
+  machine.hardware.inventory([&](const hw::Item& item) {
     insert.put(
         Item{{machine.name, item.location}, std::string(item.kind), item.parent, item.peer, item.position});
   });

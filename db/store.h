@@ -28,14 +28,16 @@ class Store : public Reader {
 
   struct Machine {
     std::string name;
-    const hw::Machine* hardware = nullptr;  // null if its inventory is stored already
+    std::string_view text;
+    const hw::Machine& hardware;
   };
   struct Partition {
     std::string name;
     std::string machine;
     std::string kind;
   };
-  // Replaces the site. An item that remains keeps its status.
+  // Replaces the site. An item that remains keeps its status. An inventory may have millions of rows, so it
+  // is written only if its machine's text has changed.
   void put_site(const SiteFiles& files, const std::vector<Machine>& machines,
                 const std::vector<Partition>& partitions);
 

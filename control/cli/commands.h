@@ -7,6 +7,10 @@ namespace tessera::cli {
 
 using kit::Words;
 
+int up(kit::Words words);
+int down(kit::Words words);
+int reload(kit::Words words);
+
 int submit(Words words);
 int queue(Words words);
 int history(Words words);

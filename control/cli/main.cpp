@@ -8,6 +8,8 @@ namespace tessera::cli {
 namespace {
 
 constexpr std::array kCommands{
+    kit::Command{"up", "Start the daemon", up},
+    kit::Command{"down", "Stop the daemon", down},
     kit::Command{"submit", "Queue a job file or a command", submit},
     kit::Command{"queue", "List the jobs that wait or run", queue},
     kit::Command{"history", "List the jobs that have ended", history},
@@ -20,6 +22,9 @@ constexpr std::array kCommands{
     kit::Command{"hw", "List hardware, and set its status", hardware},
     kit::Command{"service", "Take hardware out for repair, and back", service},
     kit::Command{"events", "Print or follow the event log", events},
+    kit::Command{"reload", "Change the machines or the configuration while jobs run", reload},
+    kit::Command{"audit", "Check the stored state against the rules", nullptr},
+    kit::Command{"backup", "Copy the stored state", nullptr},
     kit::Command{"place", "Decide one request on a machine, with no daemon", nullptr},
     kit::Command{"check", "Read a machine, resources or job file", nullptr},
     kit::Command{"map", "Map ranks by their traffic", nullptr},

@@ -28,6 +28,8 @@ class Blocks {
   Block& named(const std::string& name);
   // The same, if the caller may run in it.
   Block& usable(const std::string& name, const Caller& caller);
+  // The same, if the caller may run in it now.
+  Block& ready(const std::string& name, const Caller& caller);
 
   // For operators.
   Block& create(const std::string& name, const Ask& ask, const Caller& caller,

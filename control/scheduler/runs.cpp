@@ -19,14 +19,19 @@ bool collide(const db::Run& a, const db::Run& b) {
 
 }  // namespace
 
-const db::Run& Blocks::begin_run(db::Run run, const Caller& caller) {
-  Block& block = usable(run.block, caller);
+Block& Blocks::ready(const std::string& name, const Caller& caller) {
+  Block& block = usable(name, caller);
   if (block.state != db::BlockState::initialized) {
     throw Refusal(kFailed, "the block {} is {}, not initialized", block.name, name_of(block.state));
   }
   if (block.tenant && block.tenant != caller.owner.uid && !caller.is_operator) {
     throw Refusal(kFailed, "the block {} is in use by job {}", block.name, block.job.text());
   }
+  return block;
+}
+
+const db::Run& Blocks::begin_run(db::Run run, const Caller& caller) {
+  Block& block = ready(run.block, caller);
   run.owner = caller.owner;
   std::ranges::sort(run.nodes);
   if (!run.nodes.empty() &&

@@ -3,19 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "control/site/named_option.h"
 #include "hw/load.h"
 #include "hw/text/duration.h"
 #include "hw/text/words.h"
 
 namespace tessera::site {
 namespace {
-
-// "NAME=VALUE", or VALUE alone. A path may hold '=', but a name holds no '/'.
-std::pair<std::string, std::string> name_and_value(const std::string& option) {
-  const std::size_t at = option.find_first_of("=/");
-  if (at == std::string::npos || option[at] == '/') return {"", option};
-  return {option.substr(0, at), option.substr(at + 1)};
-}
 
 template <class Named>
 [[noreturn]] void refuse_unknown(std::string_view what, std::string_view name,
@@ -32,12 +26,13 @@ class Loader {
 
   Site load() && {
     const Yaml config = Yaml::parse(site_.files.config.empty() ? Source() : file(site_.files.config));
-    config.allow(
-        {"operators", "max_ranks", "max_jobs", "front_end_slots", "machines", "partitions", "classes"});
+    config.allow({"operators", "max_ranks", "max_jobs", "front_end_slots", "kill_wait", "machines",
+                  "partitions", "classes"});
     site_.operators = config["operators"].text();
     if (const Yaml value = config["max_ranks"]) site_.max_ranks = value.integer(1);
     if (const Yaml value = config["max_jobs"]) site_.max_jobs = value.integer(1);
     if (const Yaml value = config["front_end_slots"]) site_.front_end_slots = value.integer(1);
+    if (const Yaml value = config["kill_wait"]) site_.kill_wait = value.integer();
     load_machines(config);
     if (!site_.files.resources.empty()) give_resources(site_.files.resources);
     const Yaml partitions = config["partitions"];

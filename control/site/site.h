@@ -43,6 +43,7 @@ struct Site {
   std::uint32_t max_ranks = 256;
   std::uint32_t max_jobs = 1'000'000;  // steps that have not ended
   std::uint32_t front_end_slots = 64;
+  std::uint32_t kill_wait = 5;  // seconds from SIGTERM to SIGKILL
 
   // These throw BadInput, naming those that exist. A partition's name also stands for its machine.
   const Partition& partition(std::string_view name) const;

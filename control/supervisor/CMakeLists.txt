@@ -1,0 +1,3 @@
+tessera_messages(orders tessera_messages)
+tessera_library(supervisor tessera_orders tessera_kit tessera_jobfile tessera_records)
+tessera_program(tessera-supervisor libexec/tessera main.cpp tessera_supervisor)

@@ -1,0 +1,1 @@
+tessera_library(survey tessera_site tessera_protocol)
