@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "control/protocol/descriptor.h"
+#include "hw/descriptor.h"
 
 namespace tessera {
 

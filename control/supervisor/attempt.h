@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "control/protocol/descriptor.h"
 #include "control/protocol/state_folder.h"
 #include "db/records.h"
+#include "hw/descriptor.h"
 
 namespace tessera::supervisor {
 

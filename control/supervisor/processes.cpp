@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <map>
 
-#include "control/protocol/descriptor.h"
+#include "hw/descriptor.h"
 #include "hw/text/words.h"
 
 namespace tessera::supervisor {

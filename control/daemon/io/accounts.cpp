@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "control/protocol/descriptor.h"
+#include "hw/descriptor.h"
 #include "hw/text/words.h"
 
 namespace tessera::daemon {

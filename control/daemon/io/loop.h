@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "control/protocol/descriptor.h"
+#include "hw/descriptor.h"
 
 namespace boost::asio {
 class io_context;
