@@ -1,7 +1,10 @@
 #include "control/cli/requests.h"
 
 #include <algorithm>
+#include <map>
 
+#include "control/jobfile/slurm/array.h"
+#include "control/scheduler/dependency.h"
 #include "hw/text/words.h"
 
 namespace tessera::cli {
@@ -14,6 +17,21 @@ std::string_view mishap_of(const protocol::Job& job) {
   if (job.state() == "node_fail") return "lost its hardware";
   if (job.state() == "lost") return "was lost";
   return job.state() == "failed" && !job.reason().empty() ? "failed" : "";
+}
+
+// The daemon knows an array's tasks only by their step numbers, so "job:42_3" becomes "job:42.0".
+void resolve_tasks(protocol::Client& client, protocol::Submit& submit) {
+  constexpr std::string_view kJob = "job:";
+  std::map<std::string, std::string, std::less<>> resolved;
+  for (protocol::Step& step : *submit.mutable_steps()) {
+    if (step.dependency().find(kJob) == std::string::npos) continue;
+    step.set_dependency(dependency::rewrite(step.dependency(), [&](const dependency::Comparison& comparison) {
+      if (!comparison.operand.starts_with(kJob)) return comparison.about(comparison.operand);
+      const auto [known, is_new] = resolved.try_emplace(std::string(comparison.operand.substr(kJob.size())));
+      if (is_new) known->second = std::string(kJob) + selectors_of(client, known->first).front();
+      return comparison.about(known->second);
+    }));
+  }
 }
 
 }  // namespace
@@ -33,16 +51,39 @@ void note(std::string_view command, std::string_view text) {
   fmt::print(stderr, "{}: {}\n", command, printable(text));
 }
 
-protocol::Submitted submit_job(protocol::Client& client, jobfile::JobFile job, std::string_view command) {
+protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile& job, std::string_view command) {
   for (const std::string& text : job.notes) note(command, text);
   protocol::Request request;
-  *request.mutable_submit() = job.submit;
+  resolve_tasks(client, *request.mutable_submit() = job.submit);
   try {
     return client.call(std::move(request)).submitted();
   } catch (const Refusal& refusal) {
     if (job.file.empty() || refusal.step < 0 || refusal.step >= std::ssize(job.steps)) throw;
     throw Refusal(refusal.status, "{}: {}", job.place_of(refusal.step), refusal.what());
   }
+}
+
+protocol::Daemon ping(protocol::Client& client) {
+  protocol::Request request;
+  request.mutable_ping();
+  return client.call(std::move(request)).daemon();
+}
+
+std::vector<std::string> selectors_of(protocol::Client& client, const std::string& id) {
+  const std::size_t bar = id.find('_');
+  if (bar == std::string::npos || !to_integer(id.substr(0, bar))) return {id};
+  const std::vector<std::uint32_t> indexes = jobfile::slurm::Array::parse(id.substr(bar + 1)).indexes;
+  protocol::ListJobs filter;
+  filter.set_which(protocol::ListJobs::ALL);
+  filter.add_jobs(id.substr(0, bar));
+  const protocol::Jobs steps = list_jobs(client, filter);
+  std::vector<std::string> selectors;
+  for (const protocol::Job& step : steps.jobs()) {
+    const auto index = jobfile::slurm::task_index(step.step_name());
+    if (index && std::ranges::binary_search(indexes, *index)) selectors.push_back(fmt::format("{}.{}", step.id(), step.step()));
+  }
+  if (selectors.empty()) throw BadInput("there is no array task {}", id);
+  return selectors;
 }
 
 protocol::Jobs list_jobs(protocol::Client& client, protocol::ListJobs filter) {

@@ -2,6 +2,8 @@
 
 #include <google/protobuf/repeated_ptr_field.h>
 
+#include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,11 @@ inline void assign(Texts* field, const std::vector<std::string>& values) { field
 std::string joined(const Texts& texts, std::string_view separator = ",");
 inline std::string_view or_dash(std::string_view text) { return text.empty() ? "-" : text; }
 
+template <class Message, class Wanted>
+void keep_if(google::protobuf::RepeatedPtrField<Message>& messages, Wanted wanted) {
+  messages.erase(std::remove_if(messages.begin(), messages.end(), std::not_fn(wanted)), messages.end());
+}
+
 // For kit::print_fields(). A fact that repeats a field is left out.
 using Fields = std::vector<std::pair<std::string, std::string>>;
 void add_facts(const google::protobuf::RepeatedPtrField<protocol::Fact>& facts, Fields& fields);
@@ -25,7 +32,12 @@ void add_facts(const google::protobuf::RepeatedPtrField<protocol::Fact>& facts, 
 void note(std::string_view command, std::string_view text);
 
 // Prints the job's notes first. A refusal names the file and the line of the step at fault.
-protocol::Submitted submit_job(protocol::Client& client, jobfile::JobFile job, std::string_view command);
+protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile& job, std::string_view command);
+
+protocol::Daemon ping(protocol::Client& client);
+
+// The steps that an id names: itself, unless it is "42_3" or "42_[1-5]", tasks of an array.
+std::vector<std::string> selectors_of(protocol::Client& client, const std::string& id);
 
 protocol::Jobs list_jobs(protocol::Client& client, protocol::ListJobs filter);
 protocol::Lines steer_jobs(protocol::Client& client, protocol::Steer steer);

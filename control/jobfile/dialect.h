@@ -18,7 +18,6 @@ inline constexpr const char* kArrayTask = "array_task";
 
 // Empty if there is none.
 std::string setting(const protocol::Launch& launch, const char* key);
-std::string fact(const protocol::Job& job, std::string_view key);
 
 template <class Value>
 void define(Process& process, std::string_view name, const Value& value) {

@@ -29,11 +29,6 @@ std::string setting(const protocol::Launch& launch, const char* key) {
   return found == launch.settings().end() ? "" : found->second;
 }
 
-std::string fact(const protocol::Job& job, std::string_view key) {
-  const auto found = std::ranges::find(job.facts(), key, &protocol::Fact::key);
-  return found == job.facts().end() ? "" : found->value();
-}
-
 Process process_of(const protocol::Launch& launch, const Occasion& occasion) {
   Process process{.command = {launch.command().begin(), launch.command().end()},
                   .directory = launch.directory(),

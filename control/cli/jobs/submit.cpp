@@ -113,7 +113,7 @@ int submit(Words words) {
   jobfile::JobFile job = job_of(files, {dashes == words.end() ? dashes : dashes + 1, words.end()}, submitter);
   overrides.apply(job);
   protocol::Client client;
-  const protocol::Submitted submitted = submit_job(client, std::move(job), kSubmit);
+  const protocol::Submitted submitted = submit_job(client, job, kSubmit);
   if (json) {
     kit::print_json(submitted);
   } else if (parsable) {

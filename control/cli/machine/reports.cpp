@@ -21,9 +21,7 @@ std::string_view block_state(const std::string& start) {
 protocol::Blocks blocks_in(protocol::Blocks blocks, std::span<const std::string> states) {
   std::vector<std::string_view> wanted;
   for (const std::string& state : states) wanted.push_back(block_state(state));
-  auto& all = *blocks.mutable_blocks();
-  const auto unwanted = [&](const protocol::Block& block) { return !wanted.empty() && std::ranges::count(wanted, block.state()) == 0; };
-  all.erase(std::remove_if(all.begin(), all.end(), unwanted), all.end());
+  keep_if(*blocks.mutable_blocks(), [&](const protocol::Block& block) { return wanted.empty() || std::ranges::count(wanted, block.state()) != 0; });
   return blocks;
 }
 

@@ -1,6 +1,7 @@
 #include "control/jobfile/loadleveler/variables.h"
 
 #include "control/jobfile/dialect.h"
+#include "control/protocol/facts.h"
 #include "hw/text/error.h"
 #include "hw/text/words.h"
 
@@ -27,9 +28,9 @@ void define_block(Process& process, const protocol::Job& job) {
   define(process, "LOADL_BG_BLOCK", job.block());
   define(process, "LOADL_BG_SIZE", job.node_count());
   define(process, "LOADL_BG_SHAPE", job.shape());
-  define(process, "LOADL_BG_CONNECTIVITY", fact(job, "connectivity"));
-  define(process, "LOADL_BG_MPS", fact(job, "midplanes"));
-  define(process, "LOADL_BG_IOLINKS", fact(job, "io_links"));
+  define(process, "LOADL_BG_CONNECTIVITY", fact(job.facts(), "connectivity"));
+  define(process, "LOADL_BG_MPS", fact(job.facts(), "midplanes"));
+  define(process, "LOADL_BG_IOLINKS", fact(job.facts(), "io_links"));
 }
 
 void define_step(Process& process, const Occasion& occasion) {

@@ -20,6 +20,11 @@ std::optional<std::int64_t> cut_number(std::string_view& text, char separator, s
 
 }  // namespace
 
+std::optional<std::uint32_t> task_index(std::string_view step_name) {
+  if (!step_name.starts_with(kTaskPrefix)) return std::nullopt;
+  return to_integer(step_name.substr(kTaskPrefix.size()));
+}
+
 Array Array::parse(std::string_view text) {
   Array array;
   array.at_once = cut_number(text, '%', "the % limit of --array", 1).value_or(0);

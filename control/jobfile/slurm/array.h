@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -8,6 +9,9 @@ namespace tessera::jobfile::slurm {
 
 // An array is one job with a step for each task. A step's name is this and its index.
 inline constexpr std::string_view kTaskPrefix = "task_";
+
+// Nothing for any other step.
+std::optional<std::uint32_t> task_index(std::string_view step_name);
 
 struct Array {
   std::vector<std::uint32_t> indexes;  // ascending; none if the job is no array
