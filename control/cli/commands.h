@@ -24,5 +24,6 @@ int hardware(Words words);
 int service(Words words);
 int events(Words words);
 int show(Words words);
+int slurm_path(Words words);
 
 }  // namespace tessera::cli

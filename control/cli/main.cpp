@@ -1,8 +1,10 @@
 // `tessera`, the everyday client. It stays lean so that it starts fast, and execs a sibling program for
 // each command that needs the engine or the mapper.
+#include <algorithm>
 #include <array>
 
 #include "control/cli/commands.h"
+#include "control/cli/fronts.h"
 
 namespace tessera::cli {
 namespace {
@@ -25,10 +27,21 @@ constexpr std::array kCommands{
     kit::Command{"reload", "Change the machines or the configuration while jobs run", reload},
     kit::Command{"audit", "Check the stored state against the rules", nullptr},
     kit::Command{"backup", "Copy the stored state", nullptr},
+    kit::Command{"slurm-path", "Print the folder of sbatch, srun, squeue and the like", slurm_path},
     kit::Command{"place", "Decide one request on a machine, with no daemon", nullptr},
     kit::Command{"check", "Read a machine, resources or job file", nullptr},
     kit::Command{"map", "Map ranks by their traffic", nullptr},
     kit::Command{"replay", "Run a workload log through the scheduler", nullptr},
+};
+
+// The other names that the program answers to; CMakeLists.txt makes the links.
+constexpr std::array kFronts{
+    kit::Command{"llsubmit", "", llsubmit},     kit::Command{"llq", "", llq},
+    kit::Command{"llcancel", "", llcancel},     kit::Command{"llhold", "", llhold},
+    kit::Command{"llbgstatus", "", llbgstatus}, kit::Command{"bg_console", "", bg_console},
+    kit::Command{"sbatch", "", sbatch},         kit::Command{"squeue", "", squeue},
+    kit::Command{"scancel", "", scancel},       kit::Command{"sinfo", "", sinfo},
+    kit::Command{"scontrol", "", scontrol},
 };
 
 int run(kit::Words words) { return kit::dispatch("tessera", kCommands, "tessera up && tessera show", words); }
@@ -37,5 +50,8 @@ int run(kit::Words words) { return kit::dispatch("tessera", kCommands, "tessera 
 }  // namespace tessera::cli
 
 int main(int argc, char** argv) {
-  return tessera::kit::run_program("tessera", argc, argv, tessera::cli::run);
+  using namespace tessera;
+  const auto* front = std::ranges::find(cli::kFronts, kit::called_as(argv), &kit::Command::name);
+  if (front != cli::kFronts.end()) return kit::run_program(front->name, argc, argv, front->run);
+  return kit::run_program("tessera", argc, argv, cli::run);
 }

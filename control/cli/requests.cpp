@@ -42,7 +42,8 @@ std::string joined(const Texts& texts, std::string_view separator) {
 
 void add_facts(const google::protobuf::RepeatedPtrField<protocol::Fact>& facts, Fields& fields) {
   for (const protocol::Fact& fact : facts) {
-    if (std::ranges::count(fields, fact.key(), &Fields::value_type::first) == 0) fields.emplace_back(fact.key(), fact.value());
+    if (std::ranges::count(fields, fact.key(), &Fields::value_type::first) == 0)
+      fields.emplace_back(fact.key(), fact.value());
   }
 }
 
@@ -51,7 +52,8 @@ void note(std::string_view command, std::string_view text) {
   fmt::print(stderr, "{}: {}\n", command, printable(text));
 }
 
-protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile& job, std::string_view command) {
+protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile& job,
+                               std::string_view command) {
   for (const std::string& text : job.notes) note(command, text);
   protocol::Request request;
   resolve_tasks(client, *request.mutable_submit() = job.submit);
@@ -80,7 +82,8 @@ std::vector<std::string> selectors_of(protocol::Client& client, const std::strin
   std::vector<std::string> selectors;
   for (const protocol::Job& step : steps.jobs()) {
     const auto index = jobfile::slurm::task_index(step.step_name());
-    if (index && std::ranges::binary_search(indexes, *index)) selectors.push_back(fmt::format("{}.{}", step.id(), step.step()));
+    if (index && std::ranges::binary_search(indexes, *index))
+      selectors.push_back(fmt::format("{}.{}", step.id(), step.step()));
   }
   if (selectors.empty()) throw BadInput("there is no array task {}", id);
   return selectors;
@@ -112,9 +115,11 @@ int status_of(const protocol::Jobs& steps, std::string_view command) {
     any_ran = true;
     const std::string_view mishap = mishap_of(step);
     if (!mishap.empty()) {
-      note(command, fmt::format("job {} {}{}{}", id_of(step), mishap, step.reason().empty() ? "" : ": ", step.reason()));
+      note(command, fmt::format("job {} {}{}{}", id_of(step), mishap, step.reason().empty() ? "" : ": ",
+                                step.reason()));
     }
-    if (status == kDone) status = step.exit_status() != 0 || step.state() == "completed" ? step.exit_status() : kFailed;
+    if (status == kDone)
+      status = step.exit_status() != 0 || step.state() == "completed" ? step.exit_status() : kFailed;
   }
   if (any_ran || steps.jobs().empty()) return status;
   note(command, fmt::format("job {} did not run: its dependency was not met", id_of(steps.jobs(0))));
@@ -142,8 +147,8 @@ protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock ch
   return std::move(*client.call(std::move(request)).mutable_blocks());
 }
 
-protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::Action action, const std::string& name,
-                              bool force) {
+protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::Action action,
+                              const std::string& name, bool force) {
   protocol::ChangeBlock change;
   change.set_action(action);
   change.set_name(name);

@@ -15,7 +15,9 @@ namespace tessera::cli {
 
 using Texts = google::protobuf::RepeatedPtrField<std::string>;
 
-inline void assign(Texts* field, const std::vector<std::string>& values) { field->Assign(values.begin(), values.end()); }
+inline void assign(Texts* field, const std::vector<std::string>& values) {
+  field->Assign(values.begin(), values.end());
+}
 std::string joined(const Texts& texts, std::string_view separator = ",");
 inline std::string_view or_dash(std::string_view text) { return text.empty() ? "-" : text; }
 
@@ -32,7 +34,8 @@ void add_facts(const google::protobuf::RepeatedPtrField<protocol::Fact>& facts, 
 void note(std::string_view command, std::string_view text);
 
 // Prints the job's notes first. A refusal names the file and the line of the step at fault.
-protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile& job, std::string_view command);
+protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile& job,
+                               std::string_view command);
 
 protocol::Daemon ping(protocol::Client& client);
 
@@ -53,8 +56,8 @@ std::int64_t elapsed(const protocol::Job& job, std::int64_t now);
 
 protocol::Blocks list_blocks(protocol::Client& client, const std::string& name = "");
 protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock change);
-protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::Action action, const std::string& name,
-                              bool force = false);
+protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::Action action,
+                              const std::string& name, bool force = false);
 protocol::Hardware list_hardware(protocol::Client& client, protocol::ListHardware filter);
 protocol::Overview survey(protocol::Client& client, protocol::Survey wanted = {});
 

@@ -74,7 +74,8 @@ std::optional<std::int64_t> moment_of(std::string text, std::int64_t now) {
 std::uint32_t parse_moment(std::string_view text, std::int64_t now) {
   const auto moment = moment_of(lower(trim(text)), now);
   if (!moment) {
-    throw BadInput("a start time is like now+2hours, 16:30, 2027-03-01T08:00 or 03/01/2027 08:00, not '{}'", text);
+    throw BadInput("a start time is like now+2hours, 16:30, 2027-03-01T08:00 or 03/01/2027 08:00, not '{}'",
+                   text);
   }
   if (*moment <= 0 || *moment > std::numeric_limits<std::uint32_t>::max()) {
     throw BadInput("a start time lies between 1970 and 2106, unlike '{}'", text);

@@ -40,7 +40,8 @@ Process process_of(const protocol::Launch& launch, const Occasion& occasion) {
   define(process, "USER", occasion.job.user());
   define(process, "LOGNAME", occasion.job.user());
   define(process, "PATH", "/usr/local/bin:/usr/bin:/bin");
-  process.environment.insert(process.environment.end(), launch.environment().begin(), launch.environment().end());
+  process.environment.insert(process.environment.end(), launch.environment().begin(),
+                             launch.environment().end());
 
   switch (launch.dialect()) {
     case protocol::Launch::LOADLEVELER: loadleveler::adapt(process, launch, occasion); break;

@@ -7,6 +7,9 @@
 
 namespace tessera::jobfile {
 
+// In the installed tree.
+inline constexpr const char* kSlurmFolder = "libexec/tessera/slurm";
+
 // What is known of a step only when it starts.
 struct Occasion {
   const protocol::Job& job;  // running, with its facts

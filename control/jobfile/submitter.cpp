@@ -11,12 +11,13 @@ namespace tessera::jobfile {
 namespace {
 
 constexpr std::string_view kOfEnclosingJob[] = {
-    "LOADL_",         "SLURM_",         "SLURMD_",        "RUNJOB_BLOCK=",   "TESSERA_JOB_ID=",
-    "TESSERA_STEP=",  "TESSERA_BLOCK=", "TESSERA_RANK=",  "TESSERA_SIZE=",   "TESSERA_SHAPE=",
+    "LOADL_",         "SLURM_",          "SLURMD_",          "RUNJOB_BLOCK=", "TESSERA_JOB_ID=",
+    "TESSERA_STEP=",  "TESSERA_BLOCK=",  "TESSERA_RANK=",    "TESSERA_SIZE=", "TESSERA_SHAPE=",
     "TESSERA_TORUS=", "TESSERA_COORDS=", "TESSERA_LOCATION="};
 
 bool is_inherited(std::string_view entry) {
-  return std::ranges::none_of(kOfEnclosingJob, [&](std::string_view start) { return entry.starts_with(start); });
+  return std::ranges::none_of(kOfEnclosingJob,
+                              [&](std::string_view start) { return entry.starts_with(start); });
 }
 
 }  // namespace
@@ -32,7 +33,8 @@ Submitter Submitter::here() {
 
 std::optional<std::string_view> Submitter::variable(std::string_view name) const {
   for (const std::string_view entry : environment) {
-    if (entry.starts_with(name) && entry.substr(name.size()).starts_with('=')) return entry.substr(name.size() + 1);
+    if (entry.starts_with(name) && entry.substr(name.size()).starts_with('='))
+      return entry.substr(name.size() + 1);
   }
   return std::nullopt;
 }

@@ -1,10 +1,10 @@
 // The console's commands that boot, free and report on blocks.
 
-
 #include "control/cli/console/console.h"
 #include "control/cli/loadleveler/common.h"
 #include "control/cli/machine/reports.h"
 #include "control/kit/output.h"
+#include "control/protocol/allocation.h"
 #include "control/protocol/facts.h"
 #include "hw/text/words.h"
 #include "runjob/order/order.h"
@@ -14,7 +14,9 @@ namespace {
 
 using protocol::ChangeBlock;
 
-protocol::Block block_named(Session& session, const std::string& name) { return list_blocks(session.client, name).blocks().at(0); }
+protocol::Block block_named(Session& session, const std::string& name) {
+  return list_blocks(session.client, name).blocks().at(0);
+}
 
 void select_block(Session& session, Words words) { session.selected = block_named(session, words[0]).name(); }
 void deselect_block(Session& session, Words) { session.selected.clear(); }
@@ -35,23 +37,31 @@ void allocate(Session& session, Words words) {
   session.selected = words[0];
 }
 
-void boot_block(Session& session, Words) { change_block(session.client, ChangeBlock::BOOT, session.block({})); }
+void boot_block(Session& session, Words) {
+  change_block(session.client, ChangeBlock::BOOT, session.block({}));
+}
 
 // boot_block has waited already, so this finds a block booting only if someone else started it.
 void wait_boot(Session& session, Words words) {
   const std::int64_t minutes = words.empty() ? 20 : parse_integer(words[0], "minutes");
   std::string state;
-  await(std::chrono::minutes(minutes), [&] { return (state = block_named(session, session.block({})).state()) != "booting"; });
+  await(std::chrono::minutes(minutes),
+        [&] { return (state = block_named(session, session.block({})).state()) != "booting"; });
   if (state != "initialized") throw Refusal(kFailed, "the block {} is {}", session.selected, state);
 }
 
 bool is_abnormal(Words words) {
-  if (!words.empty() && !same_word(words[0], "abnormal")) throw BadInput("the only option is abnormal, not '{}'", words[0]);
+  if (!words.empty() && !same_word(words[0], "abnormal"))
+    throw BadInput("the only option is abnormal, not '{}'", words[0]);
   return !words.empty();
 }
 
-void free_named(Session& session, Words words) { change_block(session.client, ChangeBlock::FREE, words[0], is_abnormal(words.subspan(1))); }
-void free_block(Session& session, Words words) { change_block(session.client, ChangeBlock::FREE, session.block({}), is_abnormal(words)); }
+void free_named(Session& session, Words words) {
+  change_block(session.client, ChangeBlock::FREE, words[0], is_abnormal(words.subspan(1)));
+}
+void free_block(Session& session, Words words) {
+  change_block(session.client, ChangeBlock::FREE, session.block({}), is_abnormal(words));
+}
 
 void free_all(Session& session, Words words) {
   const std::string which = words.empty() ? "compute" : lower(words[0]);
@@ -60,7 +70,8 @@ void free_all(Session& session, Words words) {
   const std::string user = ping(session.client).user();
   const protocol::Blocks blocks = list_blocks(session.client);
   for (const protocol::Block& block : blocks.blocks()) {
-    if (block.owner() == user && block.state() != "free" && block.job().empty()) change_block(session.client, ChangeBlock::FREE, block.name());
+    if (block.owner() == user && block.state() != "free" && block.job().empty())
+      change_block(session.client, ChangeBlock::FREE, block.name());
   }
 }
 
@@ -72,7 +83,10 @@ void list_some_blocks(Session& session, Words words) {
       .operand("ID", name, "", kit::Arguments::kOptional)
       .option("--status", "FABIT", letters, "")
       .flag("--all", all, "")
-      .option("--io", "", [](const std::string&) { throw BadInput("--io is not supported: I/O nodes need no block here"); }, "")
+      .option(
+          "--io", "",
+          [](const std::string&) { throw BadInput("--io is not supported: I/O nodes need no block here"); },
+          "")
       .parse(words);
   if (letters.empty() && !all && name.empty()) letters = "ABIT";
   std::vector<std::string> states;
@@ -80,16 +94,19 @@ void list_some_blocks(Session& session, Words words) {
   const protocol::Blocks blocks = blocks_in(list_blocks(session.client, name), states);
   kit::Table table({"Block", "Status", "User", ">Nodes", "Job", "Location"});
   for (const protocol::Block& block : blocks.blocks()) {
-    table.add({block.name(), upper(block.state().substr(0, 1)), block.owner(), std::to_string(block.node_count()), or_dash(block.job()), block.nodes()});
+    table.add({block.name(), upper(block.state().substr(0, 1)), block.owner(),
+               std::to_string(block.node_count()), or_dash(block.job()), block.nodes()});
   }
   session.succeed();
   if (!blocks.blocks().empty()) table.print();
 }
 
 void list_midplanes(Session& session, Words) {
-  const protocol::Hardware midplanes = items_of(session.client, blue_gene(session.client, session.partition_name), {"midplane"});
+  const protocol::Hardware midplanes =
+      items_of(session.client, blue_gene(session.client, session.partition_name), {"midplane"});
   kit::Table table({"Location", "Status", "Coordinates"});
-  for (const protocol::Item& item : midplanes.items()) table.add({item.location(), item.status(), item.position()});
+  for (const protocol::Item& item : midplanes.items())
+    table.add({item.location(), item.status(), item.position()});
   session.succeed();
   table.print();
 }
@@ -98,10 +115,12 @@ void list_io_links(Session& session, Words words) {
   const protocol::Block block = block_named(session, session.block(words));
   const std::string text = fact(block.facts(), "io_links");
   const std::vector<std::string_view> own = split(text, ",");
-  const protocol::Hardware links = items_of(session.client, blue_gene(session.client, block.partition()), {"io_link"});
+  const protocol::Hardware links =
+      items_of(session.client, blue_gene(session.client, block.partition()), {"io_link"});
   kit::Table table({"Link", "I/O node", "Status"});
   for (const protocol::Item& link : links.items()) {
-    if (std::ranges::count(own, link.location()) != 0) table.add({link.location(), link.peer(), link.status()});
+    if (std::ranges::count(own, link.location()) != 0)
+      table.add({link.location(), link.peer(), link.status()});
   }
   session.succeed();
   table.print();
@@ -130,7 +149,8 @@ std::string neighbours_of(const hw::Layout& layout, std::size_t node) {
     for (const int step : {-1, 1}) {
       const int next = (at + step + axis.extent) % axis.extent;
       if (next != at + step && axis.kind != hw::Axis::Kind::torus) continue;
-      text += fmt::format(" {}{}={}", runjob::kLetters[d], step < 0 ? '-' : '+', layout.nodes[node + (next - at) * stride]);
+      text += fmt::format(" {}{}={}", runjob::kLetters[d], step < 0 ? '-' : '+',
+                          layout.nodes[node + (next - at) * stride]);
     }
   }
   return text;
@@ -139,27 +159,32 @@ std::string neighbours_of(const hw::Layout& layout, std::size_t node) {
 void locate(Session& session, Words words) {
   if (!words.empty() && !same_word(words[0], "neighbors")) throw BadInput("usage: locate [neighbors]");
   const hw::Layout layout = layout_of(session, session.block({}));
-  if (!words.empty() && !runjob::has_abcde(layout)) throw BadInput("only the nodes of a Blue Gene block have neighbors");
+  if (!words.empty() && !runjob::has_abcde(layout))
+    throw BadInput("only the nodes of a Blue Gene block have neighbors");
   session.succeed();
   for (std::size_t node = 0; node < layout.nodes.size(); ++node) {
     std::vector<std::string> coordinates;
     for (const int value : layout.coordinates_of(node)) coordinates.push_back(std::to_string(value));
-    fmt::print("{{{}}} {} ({}){}\n", node, layout.nodes[node], join(coordinates, ","), words.empty() ? "" : neighbours_of(layout, node));
+    fmt::print("{{{}}} {} ({}){}\n", node, layout.nodes[node], join(coordinates, ","),
+               words.empty() ? "" : neighbours_of(layout, node));
   }
 }
 
 constexpr Verb kBlockVerbs[] = {
-    {"allocate", "<id>", 1, 1, "Select, allocate and boot a block, and wait until it is initialized", allocate},
+    {"allocate", "<id>", 1, 1, "Select, allocate and boot a block, and wait until it is initialized",
+     allocate},
     {"allocate_block", "<id>", 1, 1, "Select a block and take its hardware, without booting", allocate_block},
     {"select_block", "<id>", 1, 1, "Choose the block that other commands act on", select_block},
     {"deselect_block", "", 0, 0, "Choose none", deselect_block},
     {"list_selected_block", "", 0, 0, "Print its name", list_selected_block},
     {"boot_block", "", 0, 0, "Boot the selected block", boot_block},
     {"wait_boot", "[minutes]", 0, 1, "Wait until the selected block is initialized", wait_boot},
-    {"free", "<id> [abnormal]", 1, 2, "Give a block's hardware back; abnormal also ends what runs in it", free_named},
+    {"free", "<id> [abnormal]", 1, 2, "Give a block's hardware back; abnormal also ends what runs in it",
+     free_named},
     {"free_block", "[abnormal]", 0, 1, "Free the selected block", free_block},
     {"free_all", "[compute|both]", 0, 1, "Free each block of yours that no batch job is using", free_all},
-    {"list_blocks", "[--all] [--status FABIT] [id]", 0, kAny, "List the blocks that are not free, or others", list_some_blocks},
+    {"list_blocks", "[--all] [--status FABIT] [id]", 0, kAny, "List the blocks that are not free, or others",
+     list_some_blocks},
     {"list_midplanes", "", 0, 0, "List the midplanes with their status and coordinates", list_midplanes},
     {"list_io_links", "[id]", 0, 1, "List a block's I/O links", list_io_links},
     {"get_block_info", "[id]", 0, 1, "Print all about a block", get_block_info},
@@ -173,7 +198,7 @@ std::span<const Verb> block_verbs() { return kBlockVerbs; }
 hw::Layout layout_of(Session& session, const std::string& block) {
   protocol::Request request;
   request.mutable_get_allocation()->set_block(block);
-  return LAYOUT_OF(session.client.call(request).allocation());
+  return protocol::layout_of(session.client.call(request).allocation());
 }
 
 }  // namespace tessera::cli::console

@@ -51,9 +51,11 @@ void execute(Session& session, Words words) {
   const std::string name = lower(words.front());
   const Words operands = words.subspan(1);
   if (name == "help" || name == "?") return help(session, operands);
-  if (std::ranges::count(operands, "--help") + std::ranges::count(operands, "-h") != 0) return help(session, words);
+  if (std::ranges::count(operands, "--help") + std::ranges::count(operands, "-h") != 0)
+    return help(session, words);
   const Verb& verb = verb_named(name);
-  if (operands.size() < verb.least || operands.size() > verb.most) throw BadInput("usage: {} {}", verb.name, verb.operands);
+  if (operands.size() < verb.least || operands.size() > verb.most)
+    throw BadInput("usage: {} {}", verb.name, verb.operands);
   verb.run(session, operands);
   session.succeed();
 }
@@ -63,7 +65,8 @@ template <class Action>
 int attempt(Session& session, const std::string& place, Action action) {
   const auto fail = [&](const std::exception& problem, int status) {
     fmt::print("FAIL\n");
-    for (const std::string_view line : split(problem.what(), "\n")) fmt::print("{}{}\n", place, printable(line));
+    for (const std::string_view line : split(problem.what(), "\n"))
+      fmt::print("{}{}\n", place, printable(line));
     return status;
   };
   session.answered = false;
@@ -83,7 +86,8 @@ std::optional<std::string> next_line() {
   std::string line;
   for (int c = 0; (c = std::getchar()) != '\n';) {
     if (c == EOF) return line.empty() ? std::nullopt : std::optional(line);
-    if (line.size() == kLongestLine) throw BadInput("a line is longer than the limit of {} bytes", kLongestLine);
+    if (line.size() == kLongestLine)
+      throw BadInput("a line is longer than the limit of {} bytes", kLongestLine);
     line += static_cast<char>(c);
   }
   return line;
@@ -102,7 +106,8 @@ int converse(Session& session) {
     const std::string_view text = trim(line.text);
     if (same_word(text, "quit") || same_word(text, "exit")) break;
     if (text.empty() || text.starts_with('#')) continue;
-    const int own = attempt(session, typed ? "" : fmt::format("{}:{}: ", line.name, number), [&] { execute(session, shell_words(text)); });
+    const int own = attempt(session, typed ? "" : fmt::format("{}:{}: ", line.name, number),
+                            [&] { execute(session, shell_words(text)); });
     if (status == kDone) status = own;
   }
   return typed ? kDone : status;
@@ -133,8 +138,9 @@ const std::string& Session::block(Words words) const {
 int bg_console(Words words) {
   std::vector<std::string> command;
   std::string partition;
-  kit::Arguments("bg_console", "The operator's console of a Blue Gene. Type or pipe commands; 'help' lists them.",
-                 "printf 'gen_small_block b64 R11-M1 64 N14\\nallocate b64\\n' | bg_console\nbg_console list_blocks")
+  kit::Arguments(
+      "bg_console", "The operator's console of a Blue Gene. Type or pipe commands; 'help' lists them.",
+      "printf 'gen_small_block b64 R11-M1 64 N14\\nallocate b64\\n' | bg_console\nbg_console list_blocks")
       .operands("COMMAND", command, "One command to run instead")
       .options_first()
       .option("-p,--partition", "NAME", partition, "Which Blue Gene (default: the first)")

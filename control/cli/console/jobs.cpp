@@ -33,11 +33,18 @@ std::string letter_of(const Run& run) { return upper(run.state().substr(0, 1)); 
 std::string exit_of(const Run& run) { return run.has_exit_status() ? std::to_string(run.exit_status()) : ""; }
 
 void print_run(const Run& run) {
-  kit::print_fields({{"id", std::to_string(run.id())}, {"status", run.state()}, {"exit_status", exit_of(run)},
-                     {"executable", run.executable()}, {"user", run.user()}, {"block", run.block()},
-                     {"sub_block", run.sub_block()}, {"np", std::to_string(run.ranks())},
-                     {"ranks_per_node", std::to_string(run.ranks_per_node())}, {"mapping", run.mapping()},
-                     {"start_time", kit::time_text(run.start_time())}, {"end_time", kit::time_text(run.end_time())}});
+  kit::print_fields({{"id", std::to_string(run.id())},
+                     {"status", run.state()},
+                     {"exit_status", exit_of(run)},
+                     {"executable", run.executable()},
+                     {"user", run.user()},
+                     {"block", run.block()},
+                     {"sub_block", run.sub_block()},
+                     {"np", std::to_string(run.ranks())},
+                     {"ranks_per_node", std::to_string(run.ranks_per_node())},
+                     {"mapping", run.mapping()},
+                     {"start_time", kit::time_text(run.start_time())},
+                     {"end_time", kit::time_text(run.end_time())}});
   fmt::print("\n");
 }
 
@@ -45,7 +52,8 @@ void print_run(const Run& run) {
 std::function<bool(std::uint32_t)> interval_of(const std::string& text) {
   const std::size_t slash = std::min(text.find('/'), text.size());
   const std::string end = text.substr(std::min(slash + 1, text.size()));
-  const std::uint32_t from = slash == 0 ? (text.empty() ? 0 : 1) : jobfile::parse_moment(text.substr(0, slash), std::time(nullptr));
+  const std::uint32_t from =
+      slash == 0 ? (text.empty() ? 0 : 1) : jobfile::parse_moment(text.substr(0, slash), std::time(nullptr));
   const std::uint32_t to = end.empty() ? UINT32_MAX : jobfile::parse_moment(end, std::time(nullptr));
   return [from, to](std::uint32_t time) { return from <= time && time <= to; };
 }
@@ -64,10 +72,15 @@ void sort_runs(protocol::Runs& runs, std::string_view order) {
   const bool descending = order.starts_with('-');
   if (descending || order.starts_with('+')) order.remove_prefix(1);
   const auto* key = std::ranges::find(kKeys, order, [](const auto& row) { return row.first; });
-  if (key == std::end(kKeys)) throw BadInput("--sort takes id, user, block, executable, status, start-time, end-time or exit-status, not '{}'", order);
-  std::stable_sort(runs.mutable_runs()->pointer_begin(), runs.mutable_runs()->pointer_end(), [&](const Run* a, const Run* b) {
-    return descending ? key->second(*b) < key->second(*a) : key->second(*a) < key->second(*b);
-  });
+  if (key == std::end(kKeys))
+    throw BadInput(
+        "--sort takes id, user, block, executable, status, start-time, end-time or exit-status, not '{}'",
+        order);
+  std::stable_sort(runs.mutable_runs()->pointer_begin(), runs.mutable_runs()->pointer_end(),
+                   [&](const Run* a, const Run* b) {
+                     return descending ? key->second(*b) < key->second(*a)
+                                       : key->second(*a) < key->second(*b);
+                   });
 }
 
 struct RunFilter {
@@ -88,14 +101,20 @@ struct RunFilter {
 
   protocol::Runs select(Session& session) const {
     const std::string states = upper(letters);
-    if (states.find_first_not_of("DELNPRST") != std::string::npos) throw BadInput("--status takes letters of DELNPRST, not '{}'", letters);
+    if (states.find_first_not_of("DELNPRST") != std::string::npos)
+      throw BadInput("--status takes letters of DELNPRST, not '{}'", letters);
     const bool history = all || !(id + letters + exit_status + ended).empty();
-    protocol::Runs runs = runs_of(session, id.empty() ? 0 : parse_integer(id, "a job's id", 1), history, block);
-    const auto fits = [](const std::string& wanted, const std::string& value) { return wanted.empty() || wanted == value; };
-    keep_if(*runs.mutable_runs(), [&, in_start = interval_of(started), in_end = interval_of(ended)](const Run& run) {
-      return (states.empty() || states.find(letter_of(run)) != std::string::npos) && fits(user, run.user()) &&
-             fits(executable, run.executable()) && fits(exit_status, exit_of(run)) && in_start(run.start_time()) && in_end(run.end_time());
-    });
+    protocol::Runs runs =
+        runs_of(session, id.empty() ? 0 : parse_integer(id, "a job's id", 1), history, block);
+    const auto fits = [](const std::string& wanted, const std::string& value) {
+      return wanted.empty() || wanted == value;
+    };
+    keep_if(*runs.mutable_runs(),
+            [&, in_start = interval_of(started), in_end = interval_of(ended)](const Run& run) {
+              return (states.empty() || states.find(letter_of(run)) != std::string::npos) &&
+                     fits(user, run.user()) && fits(executable, run.executable()) &&
+                     fits(exit_status, exit_of(run)) && in_start(run.start_time()) && in_end(run.end_time());
+            });
     return runs;
   }
 };
@@ -116,7 +135,8 @@ void list_runs(Session& session, Words words) {
   }
   fmt::print("{}\n", counted(runs.runs_size(), "job"));
   kit::Table table({">ID", "Status", "Executable", "Block", "User"});
-  for (const Run& run : runs.runs()) table.add({std::to_string(run.id()), letter_of(run), run.executable(), run.block(), run.user()});
+  for (const Run& run : runs.runs())
+    table.add({std::to_string(run.id()), letter_of(run), run.executable(), run.block(), run.user()});
   if (!runs.runs().empty()) table.print();
 }
 
@@ -131,7 +151,8 @@ int signal_named(std::string_view name) {
   if (to_integer(name)) return static_cast<int>(parse_integer(name, "a signal", 1, SIGRTMAX));
   for (int number = 1; number < SIGRTMIN; ++number) {
     const char* known = ::sigabbrev_np(number);
-    if (known != nullptr && (same_word(name, known) || same_word(name, std::string("SIG") + known))) return number;
+    if (known != nullptr && (same_word(name, known) || same_word(name, std::string("SIG") + known)))
+      return number;
   }
   throw BadInput("there is no signal '{}'", name);
 }
@@ -153,7 +174,8 @@ void kill_job(Session& session, Words words) {
   request.mutable_signal_run()->set_id(parse_integer(id, "a job's id", 1));
   request.mutable_signal_run()->set_signal(signal);
   session.client.call(request);
-  if (signal == SIGKILL && !await(std::chrono::seconds(seconds), [&] { return run_numbered(session, id).state() != "running"; })) {
+  if (signal == SIGKILL &&
+      !await(std::chrono::seconds(seconds), [&] { return run_numbered(session, id).state() != "running"; })) {
     throw Refusal(kFailed, "job {} is still running after {}", id, counted(seconds, "second"));
   }
 }
@@ -172,11 +194,13 @@ void locate_rank(Session& session, Words words) {
 }
 
 constexpr Verb kJobVerbs[] = {
-    {"list_jobs", "[id] [-l] [--all] [--status RTE] [--block B] [--user U] [--executable E] [--exit-status N] "
-                  "[--start-time FROM/TO] [--end-time FROM/TO] [--sort [-]COLUMN]",
+    {"list_jobs",
+     "[id] [-l] [--all] [--status RTE] [--block B] [--user U] [--executable E] [--exit-status N] "
+     "[--start-time FROM/TO] [--end-time FROM/TO] [--sort [-]COLUMN]",
      0, kAny, "List the runs of runjob; without options, those that are running", list_runs},
     {"job_status", "<id>", 1, 1, "Print all about one", job_status},
-    {"kill_job", "<id> [-SIGNAL] [--timeout seconds]", 1, 4, "Signal its ranks; after KILL, the default, wait until it has ended", kill_job},
+    {"kill_job", "<id> [-SIGNAL] [--timeout seconds]", 1, 4,
+     "Signal its ranks; after KILL, the default, wait until it has ended", kill_job},
     {"locate_rank", "<id> <rank>", 2, 2, "Print a rank's node and its coordinates", locate_rank}};
 
 }  // namespace

@@ -17,41 +17,59 @@ std::string title_of(const Job& job) {
   return job.name().empty() ? job.step_name() : job.name() + '/' + job.step_name();
 }
 
-std::string limit_of(const Job& job) { return job.time_limit() == 0 ? "unlimited" : duration_text(job.time_limit()); }
+std::string limit_of(const Job& job) {
+  return job.time_limit() == 0 ? "unlimited" : duration_text(job.time_limit());
+}
 std::string exit_of(const Job& job) { return job.has_exit_status() ? std::to_string(job.exit_status()) : ""; }
 
 void print_live(const protocol::Jobs& jobs, std::int64_t now) {
-  kit::Table table({"ID", "NAME", "USER", "STATE", "PARTITION", "CLASS", ">NODES", ">TIME", ">LIMIT", "WHERE OR WHY"});
+  kit::Table table(
+      {"ID", "NAME", "USER", "STATE", "PARTITION", "CLASS", ">NODES", ">TIME", ">LIMIT", "WHERE OR WHY"});
   for (const Job& job : jobs.jobs()) {
     const bool started = job.state() == "running";
-    table.add({id_of(job), title_of(job), job.user(), job.state(), or_dash(job.partition()), or_dash(job.class_()),
-               std::to_string(job.node_count()), started ? duration_text(elapsed(job, now)) : "-", limit_of(job),
+    table.add({id_of(job), title_of(job), job.user(), job.state(), or_dash(job.partition()),
+               or_dash(job.class_()), std::to_string(job.node_count()),
+               started ? duration_text(elapsed(job, now)) : "-", limit_of(job),
                started ? job.nodes() : job.reason()});
   }
   table.print();
 }
 
 void print_ended(const protocol::Jobs& jobs, std::int64_t now) {
-  kit::Table table({"ID", "NAME", "USER", "STATE", ">EXIT", "PARTITION", ">NODES", ">TIME", "ENDED", "REASON"});
+  kit::Table table(
+      {"ID", "NAME", "USER", "STATE", ">EXIT", "PARTITION", ">NODES", ">TIME", "ENDED", "REASON"});
   for (const Job& job : jobs.jobs()) {
-    table.add({id_of(job), title_of(job), job.user(), job.state(), or_dash(exit_of(job)), or_dash(job.partition()),
-               std::to_string(job.node_count()), duration_text(elapsed(job, now)), kit::time_text(job.end_time()),
-               job.reason()});
+    table.add({id_of(job), title_of(job), job.user(), job.state(), or_dash(exit_of(job)),
+               or_dash(job.partition()), std::to_string(job.node_count()), duration_text(elapsed(job, now)),
+               kit::time_text(job.end_time()), job.reason()});
   }
   table.print();
 }
 
 void print_in_full(const Job& job) {
   const auto time = [](std::uint32_t seconds) { return seconds == 0 ? "" : kit::time_text(seconds); };
-  Fields fields{
-      {"id", id_of(job)}, {"name", title_of(job)}, {"comment", job.comment()}, {"user", job.user()},
-      {"state", job.state()}, {"reason", job.reason()}, {"exit_status", exit_of(job)},
-      {"partition", job.partition()}, {"class", job.class_()}, {"request", job.request()},
-      {"time_limit", limit_of(job)}, {"dependency", job.dependency()}, {"reservation", job.reservation()},
-      {"submitted", time(job.submit_time())}, {"started", time(job.start_time())}, {"ended", time(job.end_time())},
-      {"attempt", job.attempt() > 1 ? std::to_string(job.attempt()) : ""},
-      {"node_count", std::to_string(job.node_count())}, {"nodes", job.nodes()}, {"block", job.block()},
-      {"shape", job.shape()}, {"torus", job.torus()}};
+  Fields fields{{"id", id_of(job)},
+                {"name", title_of(job)},
+                {"comment", job.comment()},
+                {"user", job.user()},
+                {"state", job.state()},
+                {"reason", job.reason()},
+                {"exit_status", exit_of(job)},
+                {"partition", job.partition()},
+                {"class", job.class_()},
+                {"request", job.request()},
+                {"time_limit", limit_of(job)},
+                {"dependency", job.dependency()},
+                {"reservation", job.reservation()},
+                {"submitted", time(job.submit_time())},
+                {"started", time(job.start_time())},
+                {"ended", time(job.end_time())},
+                {"attempt", job.attempt() > 1 ? std::to_string(job.attempt()) : ""},
+                {"node_count", std::to_string(job.node_count())},
+                {"nodes", job.nodes()},
+                {"block", job.block()},
+                {"shape", job.shape()},
+                {"torus", job.torus()}};
   add_facts(job.facts(), fields);
   kit::print_fields(fields);
   fmt::print("\n");
@@ -66,8 +84,10 @@ int list(kit::Arguments& arguments, ListJobs::Which which, int last, Words words
       .list("-u,--user", "USERS", users, "Only these users' jobs")
       .list("-p,--partition", "NAMES", partitions, "Only in these partitions")
       .list("--class", "CLASSES", classes, "Only in these classes")
-      .list("--status", "STATES", states, which == ListJobs::LIVE ? "Only queued, held, deferred or running ones"
-                                                                  : "Only completed, failed, cancelled, timeout, node_fail, not_run or lost ones")
+      .list("--status", "STATES", states,
+            which == ListJobs::LIVE
+                ? "Only queued, held, deferred or running ones"
+                : "Only completed, failed, cancelled, timeout, node_fail, not_run or lost ones")
       .number("--last", last, fmt::format("Only the newest N steps; 0 is all (default: {})", usual))
       .flag("-l,--long", full, "Print every field")
       .json(json)
@@ -101,13 +121,15 @@ int list(kit::Arguments& arguments, ListJobs::Which which, int last, Words words
 }  // namespace
 
 int queue(Words words) {
-  kit::Arguments arguments("tessera queue", "List the jobs that wait or run.", "tessera queue --user alice --status running");
+  kit::Arguments arguments("tessera queue", "List the jobs that wait or run.",
+                           "tessera queue --user alice --status running");
   return list(arguments, ListJobs::LIVE, 0, words);
 }
 
 int history(Words words) {
   constexpr int kUsual = 10'000;
-  kit::Arguments arguments("tessera history", "List the jobs that have ended.", "tessera history --last 20\ntessera history --long 42");
+  kit::Arguments arguments("tessera history", "List the jobs that have ended.",
+                           "tessera history --last 20\ntessera history --long 42");
   return list(arguments, ListJobs::ENDED, kUsual, words);
 }
 

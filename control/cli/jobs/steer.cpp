@@ -7,14 +7,17 @@ namespace {
 
 using protocol::Steer;
 
-int steer(Steer::Action action, const std::string& verb, const std::string& summary, std::string_view done, Words words) {
+int steer(Steer::Action action, const std::string& verb, const std::string& summary, std::string_view done,
+          Words words) {
   std::vector<std::string> ids, users;
   bool system = false;
   bool json = false;
   const std::string command = "tessera " + verb;
   kit::Arguments arguments(command, summary, fmt::format("{0} 42 43.1\n{0} --user alice", command));
-  arguments.operands("ID", ids, "Jobs, such as 42, or steps, such as 42.1").list("-u,--user", "USERS", users, "Every job of these users");
-  if (action != Steer::CANCEL) arguments.flag("--system", system, "The operators' hold, which the owner cannot lift");
+  arguments.operands("ID", ids, "Jobs, such as 42, or steps, such as 42.1")
+      .list("-u,--user", "USERS", users, "Every job of these users");
+  if (action != Steer::CANCEL)
+    arguments.flag("--system", system, "The operators' hold, which the owner cannot lift");
   arguments.json(json).state().parse(words);
   if (ids.empty() && users.empty()) throw BadInput("which jobs? Give their ids, or --user");
 
@@ -37,9 +40,15 @@ int steer(Steer::Action action, const std::string& verb, const std::string& summ
 
 }  // namespace
 
-int cancel(Words words) { return steer(Steer::CANCEL, "cancel", "End jobs, whether they wait or run.", "Cancelled", words); }
-int hold(Words words) { return steer(Steer::HOLD, "hold", "Keep waiting jobs from starting.", "Held", words); }
-int release(Words words) { return steer(Steer::RELEASE, "release", "Let held jobs start.", "Released", words); }
+int cancel(Words words) {
+  return steer(Steer::CANCEL, "cancel", "End jobs, whether they wait or run.", "Cancelled", words);
+}
+int hold(Words words) {
+  return steer(Steer::HOLD, "hold", "Keep waiting jobs from starting.", "Held", words);
+}
+int release(Words words) {
+  return steer(Steer::RELEASE, "release", "Let held jobs start.", "Released", words);
+}
 
 int wait(Words words) {
   std::vector<std::string> ids;

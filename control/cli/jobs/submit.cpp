@@ -31,7 +31,8 @@ struct Overrides {
         .option("--class", "CLASS", *step.mutable_class_(), "The class (default: one that fits)")
         .option("--block", "NAME", *step.mutable_block(), "Run in this booked block")
         .option("--reservation", "NAME", *step.mutable_reservation(), "Run in this reservation")
-        .option("-o,--output", "FILE", *launch.mutable_output(), "Standard output (default: tessera-%j.out; %j is the id)")
+        .option("-o,--output", "FILE", *launch.mutable_output(),
+                "Standard output (default: tessera-%j.out; %j is the id)")
         .option("-e,--error", "FILE", *launch.mutable_error(), "Standard error (default: with the output)")
         .option("-d,--dependency", "CONDITION", dependency, "Such as afterok:41 or 'job:41 < 2'")
         .option("--begin", "WHEN", begin, "Start no earlier, such as now+1hour or 16:00")
@@ -43,7 +44,8 @@ struct Overrides {
   void settle(std::int64_t now) {
     if (!time.empty()) step.set_time_limit(parse_slurm_seconds(time).value_or(0));
     if (!begin.empty()) step.set_not_before(jobfile::parse_moment(begin, now));
-    if (dependency.find_first_of("=<>") == std::string::npos) dependency = jobfile::slurm::dependency_of(dependency);
+    if (dependency.find_first_of("=<>") == std::string::npos)
+      dependency = jobfile::slurm::dependency_of(dependency);
     step.set_hold(hold);
     step.set_no_requeue(no_requeue);
     request.validate();
@@ -81,10 +83,12 @@ struct Overrides {
   }
 };
 
-jobfile::JobFile job_of(const std::vector<std::string>& files, Words command, const jobfile::Submitter& submitter) {
+jobfile::JobFile job_of(const std::vector<std::string>& files, Words command,
+                        const jobfile::Submitter& submitter) {
   if (files.empty() && !command.empty()) return jobfile::command_job(command, submitter);
   if (files.size() != 1) throw BadInput("give one job file, or -- and a command; see '{} --help'", kSubmit);
-  jobfile::JobFile job = jobfile::read_job_file(read_source(files.front(), jobfile::kLargestScript), submitter);
+  jobfile::JobFile job =
+      jobfile::read_job_file(read_source(files.front(), jobfile::kLargestScript), submitter);
   for (protocol::Step& step : *job.submit.mutable_steps()) {
     step.mutable_launch()->mutable_command()->Add(command.begin(), command.end());
   }
@@ -99,8 +103,9 @@ int submit(Words words) {
   std::vector<std::string> files;
   bool parsable = false;
   bool json = false;
-  kit::Arguments arguments(kSubmit, "Queue a LoadLeveler job file, an #SBATCH script, or the command after --.",
-                           "tessera submit three-steps.ll\ntessera submit --bg-size 512 --time 30 -- runjob --np 8 : ./a.out");
+  kit::Arguments arguments(
+      kSubmit, "Queue a LoadLeveler job file, an #SBATCH script, or the command after --.",
+      "tessera submit three-steps.ll\ntessera submit --bg-size 512 --time 30 -- runjob --np 8 : ./a.out");
   overrides.offer(arguments);
   arguments.operands("FILE", files, "A job file, or - for standard input; words after -- are its arguments")
       .flag("--parsable", parsable, "Print the job's id alone")
@@ -119,7 +124,8 @@ int submit(Words words) {
   } else if (parsable) {
     fmt::print("{}\n", submitted.id());
   } else {
-    fmt::print("Submitted job {}{}\n", submitted.id(), submitted.steps() > 1 ? fmt::format(" with {} steps", submitted.steps()) : "");
+    fmt::print("Submitted job {}{}\n", submitted.id(),
+               submitted.steps() > 1 ? fmt::format(" with {} steps", submitted.steps()) : "");
   }
   return kDone;
 }

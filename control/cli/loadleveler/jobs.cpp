@@ -19,7 +19,8 @@ struct Steering {
   bool json = false;
 
   protocol::Steer parse(kit::Arguments& arguments, Words words) {
-    arguments.operands("ID", ids, "Jobs, such as fen1.42, or steps, such as fen1.42.0; the host may be left out")
+    arguments
+        .operands("ID", ids, "Jobs, such as fen1.42, or steps, such as fen1.42.0; the host may be left out")
         .list("-u", "USERS", users, "Every job of these users")
         .flag("-q", quiet, "Print nothing but errors")
         .json(json)
@@ -55,7 +56,8 @@ int llsubmit(Words words) {
   std::string file;
   bool quiet = false;
   bool json = false;
-  kit::Arguments("llsubmit", "Queue a LoadLeveler job command file. LL_RES_ID names a reservation to run in.", "llsubmit three-steps.ll")
+  kit::Arguments("llsubmit", "Queue a LoadLeveler job command file. LL_RES_ID names a reservation to run in.",
+                 "llsubmit three-steps.ll")
       .operand("FILE", file, "The job command file, or - for standard input")
       .flag("-q", quiet, "Print nothing but errors")
       .json(json)
@@ -63,7 +65,8 @@ int llsubmit(Words words) {
       .parse(words);
   const Source source = read_source(file, jobfile::kLargestScript);
   protocol::Client client;
-  const protocol::Submitted job = submit_job(client, jobfile::loadleveler::read(source, jobfile::Submitter::here()), "llsubmit");
+  const protocol::Submitted job =
+      submit_job(client, jobfile::loadleveler::read(source, jobfile::Submitter::here()), "llsubmit");
   if (json) {
     kit::print_json(job);
   } else if (!quiet) {
@@ -75,7 +78,8 @@ int llsubmit(Words words) {
 
 int llcancel(Words words) {
   Steering steering;
-  kit::Arguments arguments("llcancel", "End jobs or job steps.", "llcancel fen1.42 fen1.43.1\nllcancel -u alice");
+  kit::Arguments arguments("llcancel", "End jobs or job steps.",
+                           "llcancel fen1.42 fen1.43.1\nllcancel -u alice");
   protocol::Steer steer = steering.parse(arguments, words);
   steer.set_action(protocol::Steer::CANCEL);
   protocol::Client client;
@@ -87,7 +91,9 @@ int llhold(Words words) {
   Steering steering;
   bool lift = false;
   bool system = false;
-  kit::Arguments arguments("llhold", "Hold or release waiting jobs. The user's hold and the system's are independent.", "llhold fen1.42\nllhold -r fen1.42");
+  kit::Arguments arguments("llhold",
+                           "Hold or release waiting jobs. The user's hold and the system's are independent.",
+                           "llhold fen1.42\nllhold -r fen1.42");
   arguments.flag("-r", lift, "Release the hold").flag("-s", system, "The system hold, for operators");
   protocol::Steer steer = steering.parse(arguments, words);
   steer.set_action(lift ? protocol::Steer::RELEASE : protocol::Steer::HOLD);

@@ -24,7 +24,9 @@ using Midplanes = std::map<std::string, Midplane, std::less<>>;
 
 Midplane* holder_of(Midplanes& midplanes, std::string_view location) {
   const auto after = midplanes.upper_bound(location);
-  return after != midplanes.begin() && location.starts_with(std::prev(after)->first) ? &std::prev(after)->second : nullptr;
+  return after != midplanes.begin() && location.starts_with(std::prev(after)->first)
+             ? &std::prev(after)->second
+             : nullptr;
 }
 
 protocol::Blocks blocks_of(protocol::Client& client, const protocol::Partition& partition) {
@@ -34,7 +36,8 @@ protocol::Blocks blocks_of(protocol::Client& client, const protocol::Partition& 
     if (other.machine() == partition.machine()) same_machine.insert(other.name());
   }
   protocol::Blocks blocks = list_blocks(client);
-  keep_if(*blocks.mutable_blocks(), [&](const protocol::Block& block) { return same_machine.contains(block.partition()); });
+  keep_if(*blocks.mutable_blocks(),
+          [&](const protocol::Block& block) { return same_machine.contains(block.partition()); });
   return blocks;
 }
 
@@ -43,7 +46,8 @@ void add_blocks(Midplanes& midplanes, const protocol::Blocks& blocks) {
     if (block.state() == "free") continue;
     for (const std::string_view location : split(block.nodes(), ",")) {
       Midplane* midplane = holder_of(midplanes, location);
-      if (midplane != nullptr && (midplane->blocks.empty() || midplane->blocks.back() != block.name())) midplane->blocks.push_back(block.name());
+      if (midplane != nullptr && (midplane->blocks.empty() || midplane->blocks.back() != block.name()))
+        midplane->blocks.push_back(block.name());
     }
   }
 }
@@ -88,7 +92,8 @@ std::vector<std::string> or_all(const std::vector<std::string>& names, const Ite
   return all;
 }
 
-void report_midplanes(protocol::Client& client, const protocol::Partition& partition, const std::vector<std::string>& names, bool json) {
+void report_midplanes(protocol::Client& client, const protocol::Partition& partition,
+                      const std::vector<std::string>& names, bool json) {
   Midplanes midplanes = midplanes_of(items_of(client, partition, {"midplane", "node_board", "io_link"}));
   add_blocks(midplanes, blocks_of(client, partition));
   protocol::Hardware chosen;
@@ -101,9 +106,11 @@ void report_midplanes(protocol::Client& client, const protocol::Partition& parti
   for (const protocol::Item& item : chosen.items()) print_midplane(midplanes.at(item.location()));
 }
 
-void report_blocks(protocol::Client& client, const protocol::Partition& partition, const std::vector<std::string>& names, bool json) {
+void report_blocks(protocol::Client& client, const protocol::Partition& partition,
+                   const std::vector<std::string>& names, bool json) {
   protocol::Blocks chosen;
-  for (const std::string& name : or_all(names, blocks_of(client, partition).blocks(), &protocol::Block::name)) {
+  for (const std::string& name :
+       or_all(names, blocks_of(client, partition).blocks(), &protocol::Block::name)) {
     chosen.MergeFrom(list_blocks(client, name));
   }
   if (json) return kit::print_json(chosen);
@@ -146,7 +153,8 @@ int llbgstatus(Words words) {
   std::string name;
   bool full = false;
   bool json = false;
-  kit::Arguments("llbgstatus", "Report on a Blue Gene: the machine, its midplanes or its blocks.", "llbgstatus\nllbgstatus -M R00-M0 R00-M1\nllbgstatus -B all")
+  kit::Arguments("llbgstatus", "Report on a Blue Gene: the machine, its midplanes or its blocks.",
+                 "llbgstatus\nllbgstatus -M R00-M0 R00-M1\nllbgstatus -B all")
       .list("-M", "MIDPLANES", midplanes, "These midplanes, or all")
       .list("-B", "BLOCKS", blocks, "These blocks, or all")
       .operands("MORE", more, "The rest of the list of -M or -B")

@@ -29,18 +29,22 @@ protocol::Jobs steps_in_queue(protocol::Client& client, protocol::ListJobs filte
   // A step that ended between the two questions is in both answers.
   auto& steps = *jobs.mutable_jobs();
   const auto id = [](const protocol::Job& job) { return std::pair(job.id(), job.step()); };
-  std::stable_sort(steps.pointer_begin(), steps.pointer_end(), [&](auto* a, auto* b) { return id(*a) < id(*b); });
-  steps.erase(std::unique(steps.begin(), steps.end(), [&](auto& a, auto& b) { return id(a) == id(b); }), steps.end());
+  std::stable_sort(steps.pointer_begin(), steps.pointer_end(),
+                   [&](auto* a, auto* b) { return id(*a) < id(*b); });
+  steps.erase(std::unique(steps.begin(), steps.end(), [&](auto& a, auto& b) { return id(a) == id(b); }),
+              steps.end());
   return jobs;
 }
 
 void print_summary(const protocol::Jobs& jobs, bool selected) {
-  const auto count = [&](std::string_view state) { return std::ranges::count(jobs.jobs(), state, &protocol::Job::state); };
+  const auto count = [&](std::string_view state) {
+    return std::ranges::count(jobs.jobs(), state, &protocol::Job::state);
+  };
   const auto waiting = count("queued");
   const auto running = count("running");
   const auto held = count("held") + count("deferred");
-  fmt::print("{} job step(s) in {}, {} waiting, 0 pending, {} running, {} held, 0 preempted\n", waiting + running + held,
-             selected ? "query" : "queue", waiting, running, held);
+  fmt::print("{} job step(s) in {}, {} waiting, 0 pending, {} running, {} held, 0 preempted\n",
+             waiting + running + held, selected ? "query" : "queue", waiting, running, held);
 }
 
 void print_evaluation(protocol::Client& client, const protocol::Job& job, const std::string& host) {
@@ -70,7 +74,8 @@ struct Query {
   explicit Query(Words words) {
     std::vector<std::string> operands, ids, users, classes;
     bool wide = false;
-    kit::Arguments("llq", "List job steps, as LoadLeveler does.", "llq -b -u alice\nllq -s fen1.42\nllq -f %id %jn %st %BS")
+    kit::Arguments("llq", "List job steps, as LoadLeveler does.",
+                   "llq -b -u alice\nllq -s fen1.42\nllq -f %id %jn %st %BS")
         .operands("ID", operands, "Jobs or steps, and the fields for -f or -r")
         .list("-j", "IDS", ids, "Only these jobs")
         .list("-u", "USERS", users, "Only these users' jobs")
@@ -78,7 +83,8 @@ struct Query {
         .flag("-l", full, "Every field, as Key: value")
         .flag("-b", blue_gene, "Block, size, shape and torus bits; front-end steps are left out")
         .flag("-s", why, "As -l, and why each step waits")
-        .flag("-f", formatted, "These fields: %id %o %dq %dd %dc %st %p %c %h %jn %sn %jt %cc %nh %BB %BS %BH %BT")
+        .flag("-f", formatted,
+              "These fields: %id %o %dq %dd %dc %st %p %c %h %jn %sn %jt %cc %nh %BB %BS %BH %BT")
         .flag("-r", raw, "The same with no heading, and ! between the fields")
         .flag("-W,-x", wide, "No effect: nothing is ever cut short or left out")
         .json(json)
@@ -87,7 +93,8 @@ struct Query {
     const auto is_field = [](const std::string& word) { return word.starts_with('%'); };
     std::ranges::copy_if(operands, std::back_inserter(fields), is_field);
     std::erase_if(operands, is_field);
-    if (fields.empty() == (formatted || raw)) throw BadInput("-f or -r goes with fields, as in llq -f %id %st");
+    if (fields.empty() == (formatted || raw))
+      throw BadInput("-f or -r goes with fields, as in llq -f %id %st");
     if (fields.empty() && blue_gene) fields = {"%id", "%o", "%dq", "%st", "%BB", "%BS", "%BH", "%BT"};
     if (fields.empty()) fields = {"%id", "%o", "%dq", "%st", "%p", "%c", "%h"};
     continue_list(operands, users.empty() ? classes : users);
@@ -98,7 +105,9 @@ struct Query {
     filter.set_facts(full || why);
   }
 
-  bool selects() const { return !filter.jobs().empty() || !filter.users().empty() || !filter.classes().empty(); }
+  bool selects() const {
+    return !filter.jobs().empty() || !filter.users().empty() || !filter.classes().empty();
+  }
 };
 
 }  // namespace
@@ -107,7 +116,8 @@ int llq(Words words) {
   const Query query(words);
   protocol::Client client;
   protocol::Jobs jobs = steps_in_queue(client, query.filter);
-  if (query.blue_gene) keep_if(*jobs.mutable_jobs(), [](const protocol::Job& job) { return !job.partition().empty(); });
+  if (query.blue_gene)
+    keep_if(*jobs.mutable_jobs(), [](const protocol::Job& job) { return !job.partition().empty(); });
   if (query.json) {
     kit::print_json(jobs);
     return kDone;

@@ -23,15 +23,20 @@ std::string short_date(std::int64_t time) {
   return fmt::format("{:>2}/{:<2} {:02}:{:02}", local.tm_mon + 1, local.tm_mday, local.tm_hour, local.tm_min);
 }
 
-std::string long_date(std::int64_t time) { return time == 0 ? "" : kit::time_text(time, "%a %d %b %Y %H:%M:%S %Z"); }
+std::string long_date(std::int64_t time) {
+  return time == 0 ? "" : kit::time_text(time, "%a %d %b %Y %H:%M:%S %Z");
+}
 
 std::string limit_text(std::uint32_t seconds) {
   if (seconds == 0) return "unlimited";
-  return fmt::format("{:02}:{:02}:{:02} ({} seconds)", seconds / 3600, seconds / 60 % 60, seconds % 60, seconds);
+  return fmt::format("{:02}:{:02}:{:02} ({} seconds)", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                     seconds);
 }
 
 std::string name_of(const Job& job, Host host) { return jobfile::loadleveler::job_name({job, host}); }
-std::string code_of(const Job& job, Host) { return job.has_exit_status() ? std::to_string(job.exit_status()) : ""; }
+std::string code_of(const Job& job, Host) {
+  return job.has_exit_status() ? std::to_string(job.exit_status()) : "";
+}
 
 std::string type_of(const Job& job, Host) {
   if (job.partition().empty()) return "Serial";
@@ -53,7 +58,8 @@ constexpr Column kColumns[] = {
     {"%dc", "Completed", 11, [](const Job& job, Host) { return short_date(job.end_time()); }},
     {"%st", "ST", 2, [](const Job& job, Host) { return std::string(state_of(job).code); }},
     {"%p", "PRI", 3, [](const Job&, Host) { return std::string("50"); }},  // user_priority has no effect
-    {"%c", "Class", 12, [](const Job& job, Host) { return job.class_().empty() ? "No_Class" : job.class_(); }},
+    {"%c", "Class", 12,
+     [](const Job& job, Host) { return job.class_().empty() ? "No_Class" : job.class_(); }},
     {"%h", "Running On", 11, [](const Job& job, Host host) { return job.state() == "running" ? host : ""; }},
     {"%jn", "Job Name", 20, name_of},
     {"%sn", "Step Name", 12, [](const Job& job, Host) { return job.step_name(); }},
@@ -90,9 +96,11 @@ Fields blue_gene_keys(const Job& job) {
   const bool placed = !job.block().empty();
   return {{"BG Size Requested", std::to_string(asked.bg_size != 0 ? asked.bg_size : job.node_count())},
           {"BG Size Allocated", placed ? std::to_string(job.node_count()) : ""},
-          {"BG Shape Requested", shape ? fmt::format("{}x{}x{}x{}", (*shape)[0], (*shape)[1], (*shape)[2], (*shape)[3]) : ""},
+          {"BG Shape Requested",
+           shape ? fmt::format("{}x{}x{}x{}", (*shape)[0], (*shape)[1], (*shape)[2], (*shape)[3]) : ""},
           {"BG Shape Allocated", job.shape()},
-          {"BG Connectivity Requested", asked.bg_connectivity ? partition::connectivity_text(*asked.bg_connectivity) : "Mesh"},
+          {"BG Connectivity Requested",
+           asked.bg_connectivity ? partition::connectivity_text(*asked.bg_connectivity) : "Mesh"},
           {"BG Connectivity Allocated", fact(job.facts(), "connectivity")},
           {"BG Block Requested", job.block().starts_with("job-") ? "" : job.block()},
           {"BG Block Allocated", job.start_time() != 0 ? job.block() : ""},
@@ -111,7 +119,8 @@ State state_of(const Job& job) {
   if (state == "queued") return {"I", "Idle"};
   if (state == "held" && job.user_hold() && job.system_hold()) return {"HS", "System and User Hold"};
   if (state == "held") return job.user_hold() ? State{"H", "User Hold"} : State{"S", "System Hold"};
-  if (state == "deferred") return job.dependency().empty() ? State{"D", "Deferred"} : State{"NQ", "Not Queued"};
+  if (state == "deferred")
+    return job.dependency().empty() ? State{"D", "Deferred"} : State{"NQ", "Not Queued"};
   if (state == "completed" || state == "failed") return {"C", "Completed"};
   if (state == "cancelled") return {"CA", "Canceled"};
   return state == "not_run" ? State{"NR", "Not Run"} : State{"RM", "Removed"};

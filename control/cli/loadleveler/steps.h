@@ -18,7 +18,8 @@ State state_of(const protocol::Job& job);
 std::string step_id(const protocol::Job& job, const std::string& host);
 
 // `fields` are as -f takes them: "%id". A raw table has no heading, and "!" between its fields.
-void print_table(const protocol::Jobs& jobs, const std::string& host, std::span<const std::string> fields, bool raw);
+void print_table(const protocol::Jobs& jobs, const std::string& host, std::span<const std::string> fields,
+                 bool raw);
 void print_long(const protocol::Job& job, const std::string& host);
 
 // "Key: value" lines with the colons aligned. Scripts expect the empty ones too.

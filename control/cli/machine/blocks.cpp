@@ -16,7 +16,8 @@ using protocol::ChangeBlock;
 void print_outcome(const protocol::Blocks& blocks, bool json) {
   if (json) return kit::print_json(blocks);
   for (const Block& block : blocks.blocks()) {
-    fmt::print("{} is {}: {} on {}\n", block.name(), block.state(), counted(block.node_count(), "node"), printable(block.nodes()));
+    fmt::print("{} is {}: {} on {}\n", block.name(), block.state(), counted(block.node_count(), "node"),
+               printable(block.nodes()));
   }
 }
 
@@ -25,8 +26,9 @@ int create_block(Words words) {
   partition::Request request;
   std::vector<std::string> users;
   bool json = false;
-  kit::Arguments("tessera block create", "Define a block. It takes no hardware until it is allocated or booted.",
-                 "tessera block create b64 --bg-size 64 --corner R11-M1-N14\ntessera block create rack3 -w 'r3n[01-18]'")
+  kit::Arguments(
+      "tessera block create", "Define a block. It takes no hardware until it is allocated or booted.",
+      "tessera block create b64 --bg-size 64 --corner R11-M1-N14\ntessera block create rack3 -w 'r3n[01-18]'")
       .operand("NAME", *change.mutable_name(), "Up to 32 letters, digits, _ and -")
       .list("--users", "USERS", users, "Who may run in it besides operators")
       .option("--like", "BLOCK", *change.mutable_original(), "Copy this block's definition")
@@ -70,15 +72,23 @@ int move_blocks(ChangeBlock::Action action, const std::string& summary, Words wo
   return kDone;
 }
 
-int allocate_blocks(Words words) { return move_blocks(ChangeBlock::ALLOCATE, "Take a block's hardware, without booting it.", words); }
-int boot_blocks(Words words) { return move_blocks(ChangeBlock::BOOT, "Allocate and boot a block, and return when it is initialized.", words); }
-int free_blocks(Words words) { return move_blocks(ChangeBlock::FREE, "Give a block's hardware back. Its definition stays.", words); }
+int allocate_blocks(Words words) {
+  return move_blocks(ChangeBlock::ALLOCATE, "Take a block's hardware, without booting it.", words);
+}
+int boot_blocks(Words words) {
+  return move_blocks(ChangeBlock::BOOT, "Allocate and boot a block, and return when it is initialized.",
+                     words);
+}
+int free_blocks(Words words) {
+  return move_blocks(ChangeBlock::FREE, "Give a block's hardware back. Its definition stays.", words);
+}
 int delete_blocks(Words words) { return move_blocks(ChangeBlock::DELETE, "Forget a free block.", words); }
 
 int print_blocks(Words words) {
   std::vector<std::string> states;
   bool json = false;
-  kit::Arguments("tessera block list", "List the operators' blocks, and those of running jobs.", "tessera block list --status initialized")
+  kit::Arguments("tessera block list", "List the operators' blocks, and those of running jobs.",
+                 "tessera block list --status initialized")
       .list("--status", "STATES", states, "Only free, allocated, booting, initialized or terminating ones")
       .json(json)
       .state()
@@ -91,8 +101,9 @@ int print_blocks(Words words) {
   }
   kit::Table table({"NAME", "STATE", "OWNER", "PARTITION", ">NODES", "SHAPE", "TORUS", "JOB", "WHERE"});
   for (const Block& block : blocks.blocks()) {
-    table.add({block.name(), block.state(), block.owner(), block.partition(), std::to_string(block.node_count()),
-               or_dash(block.shape()), or_dash(block.torus()), or_dash(block.job()), block.nodes()});
+    table.add({block.name(), block.state(), block.owner(), block.partition(),
+               std::to_string(block.node_count()), or_dash(block.shape()), or_dash(block.torus()),
+               or_dash(block.job()), block.nodes()});
   }
   table.print();
   return kDone;
@@ -127,7 +138,8 @@ int block(Words words) {
       kit::Command{"delete", "Forget a free block", delete_blocks},
       kit::Command{"list", "List blocks", print_blocks},
       kit::Command{"show", "Print all about one block", show_block}};
-  return kit::dispatch("tessera block", kVerbs, "tessera block create b512 --bg-size 512 && tessera block boot b512", words);
+  return kit::dispatch("tessera block", kVerbs,
+                       "tessera block create b512 --bg-size 512 && tessera block boot b512", words);
 }
 
 }  // namespace tessera::cli

@@ -12,7 +12,8 @@ void print_events(const protocol::Events& found, bool json) {
     if (json) {
       kit::print_json(event);
     } else {
-      fmt::print("{}  {:<11} {:<14} {}\n", kit::time_text(event.time()), event.kind(), printable(event.subject()), printable(event.text()));
+      fmt::print("{}  {:<11} {:<14} {}\n", kit::time_text(event.time()), event.kind(),
+                 printable(event.subject()), printable(event.text()));
     }
   }
 }
@@ -25,7 +26,8 @@ int events(Words words) {
   int after = 0;
   bool follow = false;
   bool json = false;
-  kit::Arguments("tessera events", "Print the log of what happened to jobs, blocks and hardware.", "tessera events --last 20 --follow")
+  kit::Arguments("tessera events", "Print the log of what happened to jobs, blocks and hardware.",
+                 "tessera events --last 20 --follow")
       .flag("-f,--follow", follow, "Go on printing events as they happen; with --json, an object a line")
       .number("--last", last, fmt::format("Only the newest N; 0 is all (default: {})", kUsual))
       .number("--after", after, "Only those after the event with this id")

@@ -55,7 +55,10 @@ int list_items(Words words) {
   kit::Arguments arguments("tessera hw list", "List hardware with its status.",
                            "tessera hw list --kind midplane R1\ntessera hw list --status error,drained");
   filter.offer(arguments, "--status");
-  arguments.operand("PREFIX", filter.prefix, "The same as --prefix", kit::Arguments::kOptional).json(json).state().parse(words);
+  arguments.operand("PREFIX", filter.prefix, "The same as --prefix", kit::Arguments::kOptional)
+      .json(json)
+      .state()
+      .parse(words);
   protocol::Client client;
   const protocol::Hardware found = list_hardware(client, filter.message());
   if (json) {
@@ -70,9 +73,13 @@ int show_item(Words words) {
   Filter filter;
   std::string location;
   bool json = false;
-  kit::Arguments arguments("tessera hw show", "Print one item, and those that it directly contains.", "tessera hw show R00-M0");
+  kit::Arguments arguments("tessera hw show", "Print one item, and those that it directly contains.",
+                           "tessera hw show R00-M0");
   filter.offer(arguments, "--status");
-  arguments.operand("LOCATION", location, "Such as R00-M0-N04, or a node's name").json(json).state().parse(words);
+  arguments.operand("LOCATION", location, "Such as R00-M0-N04, or a node's name")
+      .json(json)
+      .state()
+      .parse(words);
   protocol::ListHardware wanted = filter.message();
   wanted.set_location(location);
   protocol::Client client;
@@ -87,9 +94,14 @@ int show_item(Words words) {
       contents.push_back(&item);
       continue;
     }
-    kit::print_fields({{"location", item.location()}, {"machine", item.machine()}, {"kind", item.kind()},
-                       {"status", item.status()}, {"reason", item.reason()}, {"parent", item.parent()},
-                       {"peer", item.peer()}, {"position", item.position()}});
+    kit::print_fields({{"location", item.location()},
+                       {"machine", item.machine()},
+                       {"kind", item.kind()},
+                       {"status", item.status()},
+                       {"reason", item.reason()},
+                       {"parent", item.parent()},
+                       {"peer", item.peer()},
+                       {"position", item.position()}});
     fmt::print("\n");
   }
   if (!contents.empty()) print_items(contents);
@@ -104,9 +116,12 @@ int change_status(kit::Arguments& arguments, std::string status, Words words) {
   protocol::SetStatus& change = *request.mutable_set_status();
   bool dry_run = false;
   bool json = false;
-  if (status.empty()) arguments.option("--status", "STATUS", status, fmt::format("The new status, if it is not the last word: {}", kStatuses));
+  if (status.empty())
+    arguments.option("--status", "STATUS", status,
+                     fmt::format("The new status, if it is not the last word: {}", kStatuses));
   filter.offer(arguments, "--from");
-  arguments.operands("LOCATION", locations, "Locations or hostlists; or select by --kind, --from and --prefix")
+  arguments
+      .operands("LOCATION", locations, "Locations or hostlists; or select by --kind, --from and --prefix")
       .option("--reason", "TEXT", *change.mutable_reason(), "Why, for other operators")
       .flag("--dry-run", dry_run, "Say what it would hit, and change nothing")
       .json(json)
@@ -117,7 +132,8 @@ int change_status(kit::Arguments& arguments, std::string status, Words words) {
     locations.pop_back();
   }
   if (status.empty()) throw BadInput("give the hardware and then its new status: {}", kStatuses);
-  if (locations.empty() == filter.selects_all()) throw BadInput("give either locations, or --kind, --from or --prefix to select by");
+  if (locations.empty() == filter.selects_all())
+    throw BadInput("give either locations, or --kind, --from or --prefix to select by");
 
   *change.mutable_filter() = filter.message();
   assign(change.mutable_locations(), locations);
@@ -134,8 +150,11 @@ int change_status(kit::Arguments& arguments, std::string status, Words words) {
 }
 
 int set_status(Words words) {
-  kit::Arguments arguments("tessera hw set", "Set the status of hardware. Jobs that depend on failed hardware end, or are requeued.",
-                           "tessera hw set R00-M0-N04 error --reason 'bad DIMM'\ntessera hw set --from error --prefix R00 available");
+  kit::Arguments arguments(
+      "tessera hw set",
+      "Set the status of hardware. Jobs that depend on failed hardware end, or are requeued.",
+      "tessera hw set R00-M0-N04 error --reason 'bad DIMM'\ntessera hw set --from error --prefix R00 "
+      "available");
   return change_status(arguments, "", words);
 }
 

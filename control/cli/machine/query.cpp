@@ -20,7 +20,8 @@ std::string json_string(const std::string& text) {
 std::string json_cell(const Cell& cell) {
   if (cell.has_text()) return json_string(cell.text());
   if (!cell.has_number()) return "null";
-  return cell.number().find_first_not_of("0123456789+-.eE") == std::string::npos ? cell.number() : json_string(cell.number());
+  return cell.number().find_first_not_of("0123456789+-.eE") == std::string::npos ? cell.number()
+                                                                                 : json_string(cell.number());
 }
 
 // A spreadsheet runs a text that starts like a formula, unless an apostrophe comes first.
@@ -42,8 +43,11 @@ std::string with_commas(const Items& items, Write write) {
 }
 
 void print_rows_as_json(const protocol::Table& table) {
-  const auto row_of = [](const protocol::Table::Row& row) { return '[' + with_commas(row.values(), json_cell) + ']'; };
-  fmt::print("{{\"columns\":[{}],\"rows\":[{}]}}\n", with_commas(table.columns(), json_string), with_commas(table.rows(), row_of));
+  const auto row_of = [](const protocol::Table::Row& row) {
+    return '[' + with_commas(row.values(), json_cell) + ']';
+  };
+  fmt::print("{{\"columns\":[{}],\"rows\":[{}]}}\n", with_commas(table.columns(), json_string),
+             with_commas(table.rows(), row_of));
 }
 
 void print_rows_as_csv(const protocol::Table& table) {

@@ -11,7 +11,9 @@ namespace tessera::cli {
 int list_resources(kit::Words words) {
   protocol::Survey wanted;
   bool json = false;
-  kit::Arguments("tessera hw resources", "List each layer of the hierarchical resources, and how much of it is in use.", "tessera hw resources")
+  kit::Arguments("tessera hw resources",
+                 "List each layer of the hierarchical resources, and how much of it is in use.",
+                 "tessera hw resources")
       .option("-p,--partition", "NAME", *wanted.mutable_partition(), "Only those of this partition's machine")
       .json(json)
       .state()
@@ -43,16 +45,21 @@ int set_count(kit::Words words) {
   protocol::SetCount& change = *request.mutable_set_count();
   std::string count;
   bool json = false;
-  kit::Arguments("tessera hw set-count", "Change the count of one layer of a resource. It lasts, and running jobs go on.",
+  kit::Arguments("tessera hw set-count",
+                 "Change the count of one layer of a resource. It lasts, and running jobs go on.",
                  "tessera hw set-count power 90000 --nodes 'r1n[01-18]'")
       .operand("RESOURCE", *change.mutable_resource(), "Its name")
       .operand("COUNT", count, "A number, or unlimited")
-      .option("-w,--nodes", "NODES", *change.mutable_nodes(), "The nodes of the layer, if the resource has several")
-      .option("-p,--machine,--partition", "NAME", *change.mutable_machine(), "The machine, if there are several")
+      .option("-w,--nodes", "NODES", *change.mutable_nodes(),
+              "The nodes of the layer, if the resource has several")
+      .option("-p,--machine,--partition", "NAME", *change.mutable_machine(),
+              "The machine, if there are several")
       .json(json)
       .state()
       .parse(words);
-  change.set_count(same_word(count, "unlimited") ? -1 : parse_integer(count, "COUNT", -1, std::numeric_limits<std::int64_t>::max()));
+  change.set_count(same_word(count, "unlimited")
+                       ? -1
+                       : parse_integer(count, "COUNT", -1, std::numeric_limits<std::int64_t>::max()));
   const protocol::Lines changed = protocol::call(request).lines();
   if (json) {
     kit::print_json(changed);

@@ -48,7 +48,8 @@ Format Format::of_names(std::string_view text, std::span<const Field> fields) {
   Format format;
   for (const std::string_view item : split(text, ",")) {
     const std::string_view name = item.substr(0, item.find(':'));
-    const auto field = std::ranges::find_if(fields, [&](const Field& known) { return same_word(known.name, name); });
+    const auto field =
+        std::ranges::find_if(fields, [&](const Field& known) { return same_word(known.name, name); });
     if (field == fields.end()) throw BadInput("the field {} is not supported", name);
     Piece& piece = format.pieces_.emplace_back(Piece{&*field, kUsualWidth});
     if (name.size() < item.size()) piece.suffix = piece.read_width(item.substr(name.size() + 1));
@@ -70,7 +71,8 @@ void Format::add_heading(std::string& text) const {
 }
 
 void Format::add_line(std::string& text, const std::function<std::string(char)>& value_of) const {
-  for (const Piece& piece : pieces_) piece.add(text, piece.field != nullptr ? value_of(piece.field->letter) : "");
+  for (const Piece& piece : pieces_)
+    piece.add(text, piece.field != nullptr ? value_of(piece.field->letter) : "");
   text += '\n';
 }
 

@@ -17,7 +17,8 @@ constexpr JobState kJobStates[] = {
     {"cancelled", "CA", "CANCELLED"}, {"not_run", "CA", "CANCELLED"},   {"timeout", "TO", "TIMEOUT"},
     {"node_fail", "NF", "NODE_FAIL"}, {"lost", "NF", "NODE_FAIL"}};
 // Slurm's other states, which scripts ask for and no job has here.
-constexpr std::string_view kOtherStates[] = {"CG", "COMPLETING", "CF", "CONFIGURING", "S", "SUSPENDED", "PR", "PREEMPTED", "OOM", "OUT_OF_MEMORY"};
+constexpr std::string_view kOtherStates[] = {"CG", "COMPLETING", "CF",  "CONFIGURING",  "S", "SUSPENDED",
+                                             "PR", "PREEMPTED",  "OOM", "OUT_OF_MEMORY"};
 
 bool spells(std::string_view word, const JobState& state) {
   return same_word(word, state.code) || same_word(word, state.name) || same_word(word, "all");
@@ -55,7 +56,8 @@ void keep_on_nodes(protocol::Jobs& jobs, std::string_view hostlist) {
 
 const JobState& state_of(const protocol::Job& job) {
   const JobState* state = std::ranges::find(kJobStates, job.state(), &JobState::own);
-  if (state == std::end(kJobStates)) throw Refusal(kFailed, "the daemon reports an unknown state, '{}'", job.state());
+  if (state == std::end(kJobStates))
+    throw Refusal(kFailed, "the daemon reports an unknown state, '{}'", job.state());
   return *state;
 }
 
@@ -102,7 +104,8 @@ void Selection::offer(CommandLine& line) {
 }
 
 bool Selection::filters() const {
-  return mine || !nodes.empty() || users.size() + partitions.size() + states.size() + names.size() + reservations.size() != 0;
+  return mine || !nodes.empty() ||
+         users.size() + partitions.size() + states.size() + names.size() + reservations.size() != 0;
 }
 
 protocol::Jobs Selection::list(protocol::Client& client) const {
@@ -113,8 +116,12 @@ protocol::Jobs Selection::list(protocol::Client& client) const {
   assign(filter.mutable_users(), users);
   if (mine) filter.add_users(ping(client).user());
   protocol::Jobs jobs = list_jobs(client, filter);
-  const auto among = [](const std::vector<std::string>& wanted, const std::string& value) { return wanted.empty() || std::ranges::count(wanted, value) != 0; };
-  keep_if(*jobs.mutable_jobs(), [&](const protocol::Job& job) { return among(names, job.name()) && among(reservations, job.reservation()); });
+  const auto among = [](const std::vector<std::string>& wanted, const std::string& value) {
+    return wanted.empty() || std::ranges::count(wanted, value) != 0;
+  };
+  keep_if(*jobs.mutable_jobs(), [&](const protocol::Job& job) {
+    return among(names, job.name()) && among(reservations, job.reservation());
+  });
   if (!nodes.empty()) keep_on_nodes(jobs, nodes);
   return jobs;
 }

@@ -6,10 +6,18 @@ namespace tessera::cli {
 
 int scancel(Words words) {
   slurm::Selection selection;
-  slurm::CommandLine line("scancel [OPTIONS] [ID...]", "End jobs, or tasks of an array.", "scancel 42 43_[1-5]; scancel --me -t PENDING");
+  slurm::CommandLine line("scancel [OPTIONS] [ID...]", "End jobs, or tasks of an array.",
+                          "scancel 42 43_[1-5]; scancel --me -t PENDING");
   selection.offer(line);
-  selection.ids = line.moot("quiet", 'Q').moot("verbose", 'v').moot("full", 'f').moot("batch", 'b').refuse("signal", 's').refuse("interactive", 'i').parse(words);
-  if (selection.ids.empty() && !selection.filters()) throw BadInput("which jobs? Give their ids, or an option such as --user");
+  selection.ids = line.moot("quiet", 'Q')
+                      .moot("verbose", 'v')
+                      .moot("full", 'f')
+                      .moot("batch", 'b')
+                      .refuse("signal", 's')
+                      .refuse("interactive", 'i')
+                      .parse(words);
+  if (selection.ids.empty() && !selection.filters())
+    throw BadInput("which jobs? Give their ids, or an option such as --user");
 
   protocol::Client client;
   protocol::Steer steer;

@@ -20,7 +20,8 @@ struct Control {
   // Slurm's record: Key=value pairs, on indented lines.
   void print_record(const std::vector<std::string>& lines) const {
     std::string text;
-    for (const std::string& line : lines) text += (text.empty() ? "" : one_line ? " " : "\n   ") + printable(line);
+    for (const std::string& line : lines)
+      text += (text.empty() ? "" : one_line ? " " : "\n   ") + printable(line);
     fmt::print("{}\n{}", text, one_line ? "" : "\n");
   }
 
@@ -35,13 +36,17 @@ struct Control {
 // The words as one hostlist, or else the job's own. A word that starts with a slash is a file of names.
 std::vector<std::string> hosts_of(Words words) {
   const char* own = std::getenv("SLURM_JOB_NODELIST");
-  if (words.empty() && own == nullptr) throw BadInput("give a hostlist: SLURM_JOB_NODELIST is set only in a job");
+  if (words.empty() && own == nullptr)
+    throw BadInput("give a hostlist: SLURM_JOB_NODELIST is set only in a job");
   if (words.empty()) return hw::expand_hostlist(own);
-  return hw::expand_hostlist(words.front().starts_with('/') ? read_source(words.front()).text : join(words, ","));
+  return hw::expand_hostlist(words.front().starts_with('/') ? read_source(words.front()).text
+                                                            : join(words, ","));
 }
 
 void show_hostnames(Control& control, Words words) { control.print_lines(hosts_of(words)); }
-void show_hostlist(Control& control, Words words) { control.print_lines({hw::fold_hostlist(hosts_of(words))}); }
+void show_hostlist(Control& control, Words words) {
+  control.print_lines({hw::fold_hostlist(hosts_of(words))});
+}
 
 void show_sorted_hostlist(Control& control, Words words) {
   std::vector<std::string> names = hosts_of(words);
@@ -58,10 +63,12 @@ void show_topology(Control& control, Words words) {
   for (const protocol::Partition& partition : overview.partitions()) {
     for (const std::string& line : partition.listing()) {
       const std::string first = line.substr(0, line.find(' '));
-      if (words.empty() || words[0] == partition.name() || first.ends_with('=' + words[0])) lines.push_back(line);
+      if (words.empty() || words[0] == partition.name() || first.ends_with('=' + words[0]))
+        lines.push_back(line);
     }
   }
-  if (lines.empty() && !words.empty()) throw BadInput("no partition, switch or block is named '{}'", words[0]);
+  if (lines.empty() && !words.empty())
+    throw BadInput("no partition, switch or block is named '{}'", words[0]);
   control.print_lines(lines);
 }
 
@@ -69,10 +76,13 @@ std::vector<std::string> record_of(const protocol::Job& job) {
   const auto or_none = [](const std::string& text) { return text.empty() ? "(null)" : text; };
   return {fmt::format("JobId={} JobName={}", job_id(job), or_none(job.name())),
           fmt::format("UserId={} QOS={}", job.user(), or_none(job.class_())),
-          fmt::format("JobState={} Reason={} Dependency={}", state_of(job).name, reason_of(job), or_none(job.dependency())),
+          fmt::format("JobState={} Reason={} Dependency={}", state_of(job).name, reason_of(job),
+                      or_none(job.dependency())),
           fmt::format("Restarts={} ExitCode={}:0", std::max(job.attempt(), 1U) - 1, job.exit_status()),
-          fmt::format("RunTime={} TimeLimit={}", duration_text(elapsed(job, std::time(nullptr))), job.time_limit() == 0 ? "UNLIMITED" : duration_text(job.time_limit())),
-          fmt::format("SubmitTime={} StartTime={} EndTime={}", date_text(job.submit_time(), "Unknown"), date_text(job.start_time(), "Unknown"), date_text(job.end_time(), "Unknown")),
+          fmt::format("RunTime={} TimeLimit={}", duration_text(elapsed(job, std::time(nullptr))),
+                      job.time_limit() == 0 ? "UNLIMITED" : duration_text(job.time_limit())),
+          fmt::format("SubmitTime={} StartTime={} EndTime={}", date_text(job.submit_time(), "Unknown"),
+                      date_text(job.start_time(), "Unknown"), date_text(job.end_time(), "Unknown")),
           fmt::format("Partition={} Reservation={}", or_none(job.partition()), or_none(job.reservation())),
           fmt::format("NodeList={}", or_none(job.nodes())),
           fmt::format("NumNodes={}", job.node_count()),
@@ -97,9 +107,13 @@ void show_partitions(Control& control, Words words) {
   const protocol::Overview overview = survey(control.client, wanted);
   if (control.json) return kit::print_json(overview);
   for (const protocol::Partition& partition : overview.partitions()) {
-    control.print_record({fmt::format("PartitionName={}", partition.name()),
-                          fmt::format("MaxTime={} Topology={}", partition.max_time() == 0 ? "UNLIMITED" : duration_text(partition.max_time()), partition.kind()),
-                          fmt::format("State=UP TotalNodes={} FreeNodes={} LargestJob={}", partition.node_count(), partition.free_nodes(), partition.largest_job())});
+    control.print_record(
+        {fmt::format("PartitionName={}", partition.name()),
+         fmt::format("MaxTime={} Topology={}",
+                     partition.max_time() == 0 ? "UNLIMITED" : duration_text(partition.max_time()),
+                     partition.kind()),
+         fmt::format("State=UP TotalNodes={} FreeNodes={} LargestJob={}", partition.node_count(),
+                     partition.free_nodes(), partition.largest_job())});
   }
 }
 
@@ -116,7 +130,8 @@ void steer_some(Control& control, Words words) {
 std::string status_for(std::string_view state) {
   if (same_word(state, "drain")) return "drained";
   if (same_word(state, "down")) return "error";
-  if (same_word(state, "resume") || same_word(state, "idle") || same_word(state, "undrain")) return "available";
+  if (same_word(state, "resume") || same_word(state, "idle") || same_word(state, "undrain"))
+    return "available";
   throw BadInput("State is DRAIN, DOWN or RESUME, not '{}'", state);
 }
 
@@ -136,7 +151,8 @@ void update_nodes(Control& control, Words words) {
       throw BadInput("update {} is not supported; only NodeName, State and Reason are", word);
     }
   }
-  if (change.locations().empty() || change.status().empty()) throw BadInput("update needs NodeName= and State=");
+  if (change.locations().empty() || change.status().empty())
+    throw BadInput("update needs NodeName= and State=");
   const protocol::Reply reply = control.client.call(request);
   if (control.json) kit::print_json(reply.impact());
 }
@@ -150,7 +166,8 @@ struct Action {
 void run_action(std::span<const Action> actions, std::string_view before, Control& control, Words words) {
   std::string known;
   for (const Action& action : actions) {
-    if (!words.empty() && !words[0].empty() && action.name.starts_with(lower(words[0]))) return action.run(control, words.subspan(1));
+    if (!words.empty() && !words[0].empty() && action.name.starts_with(lower(words[0])))
+      return action.run(control, words.subspan(1));
     known.append(" ").append(action.name);
   }
   if (words.empty()) throw BadInput("{}needs one of:{}", before, known);
@@ -158,11 +175,17 @@ void run_action(std::span<const Action> actions, std::string_view before, Contro
 }
 
 void show_entity(Control& control, Words words) {
-  static constexpr Action kEntities[] = {{"topology", show_topology}, {"hostnames", show_hostnames}, {"hostlist", show_hostlist},
-                                         {"hostlistsorted", show_sorted_hostlist}, {"jobs", show_jobs}, {"jobid", show_jobs}, {"partitions", show_partitions}};
+  static constexpr Action kEntities[] = {{"topology", show_topology},
+                                         {"hostnames", show_hostnames},
+                                         {"hostlist", show_hostlist},
+                                         {"hostlistsorted", show_sorted_hostlist},
+                                         {"jobs", show_jobs},
+                                         {"jobid", show_jobs},
+                                         {"partitions", show_partitions}};
   // "show job=42" is "show job 42".
   std::vector<std::string> apart(words.begin(), words.end());
-  if (const std::size_t equals = words.empty() ? std::string::npos : words[0].find('='); equals != std::string::npos) {
+  if (const std::size_t equals = words.empty() ? std::string::npos : words[0].find('=');
+      equals != std::string::npos) {
     apart.insert(apart.begin() + 1, words[0].substr(equals + 1));
     apart[0].erase(equals);
   }
@@ -185,7 +208,11 @@ int scontrol(Words words) {
       "       scontrol hold|release ID...\n"
       "       scontrol update NodeName=NODES State=DRAIN|DOWN|RESUME [Reason=TEXT]",
       "Show and steer, as Slurm does.", "scontrol show hostnames 'r1n[01-04]'");
-  const std::vector<std::string> operands = line.flag("oneliner", 'o', one_line, "A line for each record").moot("all", 'a').moot("details", 'd').moot("quiet", 'Q').parse(words);
+  const std::vector<std::string> operands = line.flag("oneliner", 'o', one_line, "A line for each record")
+                                                .moot("all", 'a')
+                                                .moot("details", 'd')
+                                                .moot("quiet", 'Q')
+                                                .parse(words);
   slurm::Control control{protocol::Client(), one_line, line.json};
   slurm::run_action(slurm::kActions, "", control, operands);
   return kDone;

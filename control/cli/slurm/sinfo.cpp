@@ -12,11 +12,19 @@ namespace tessera::cli {
 namespace slurm {
 namespace {
 
-constexpr Field kNodeFields[] = {
-    {'P', "Partition", "PARTITION"}, {'R', "PartitionName", "PARTITION"}, {'a', "Available", "AVAIL"},
-    {'l', "Time", "TIMELIMIT"}, {'D', "Nodes", "NODES"}, {'t', "StateCompact", "STATE"}, {'T', "StateLong", "STATE"},
-    {'N', "NodeList", "NODELIST"}, {'n', "NodeHost", "HOSTNAMES"}, {'F', "NodeAIOT", "NODES(A/I/O/T)"},
-    {'A', "NodeAI", "NODES(A/I)"}, {'G', "Gres", "GRES"}, {'f', "Features", "AVAIL_FEATURES"}};
+constexpr Field kNodeFields[] = {{'P', "Partition", "PARTITION"},
+                                 {'R', "PartitionName", "PARTITION"},
+                                 {'a', "Available", "AVAIL"},
+                                 {'l', "Time", "TIMELIMIT"},
+                                 {'D', "Nodes", "NODES"},
+                                 {'t', "StateCompact", "STATE"},
+                                 {'T', "StateLong", "STATE"},
+                                 {'N', "NodeList", "NODELIST"},
+                                 {'n', "NodeHost", "HOSTNAMES"},
+                                 {'F', "NodeAIOT", "NODES(A/I/O/T)"},
+                                 {'A', "NodeAI", "NODES(A/I)"},
+                                 {'G', "Gres", "GRES"},
+                                 {'f', "Features", "AVAIL_FEATURES"}};
 
 struct NodeState {
   std::string_view own;  // Tessera's
@@ -24,8 +32,12 @@ struct NodeState {
   std::string_view name;
 };
 
-constexpr NodeState kNodeStates[] = {{"free", "idle", "idle"},         {"busy", "alloc", "allocated"}, {"blocked", "block", "blocked"},
-                                     {"reserved", "resv", "reserved"}, {"drained", "drain", "drained"}, {"down", "down", "down"},
+constexpr NodeState kNodeStates[] = {{"free", "idle", "idle"},
+                                     {"busy", "alloc", "allocated"},
+                                     {"blocked", "block", "blocked"},
+                                     {"reserved", "resv", "reserved"},
+                                     {"drained", "drain", "drained"},
+                                     {"down", "down", "down"},
                                      {"", "mix", "mixed"}};
 
 const NodeState* node_state(std::string_view word) {
@@ -88,12 +100,16 @@ struct Report {
     }
     for (std::string& name : hw::expand_hostlist(nodes)) wanted_.insert(std::move(name));
     by_node |= letters.find('n') != std::string::npos;
-    std::ranges::copy_if(letters, std::back_inserter(dividing_), [](char letter) { return std::string_view("DNnFA").find(letter) == std::string_view::npos; });
+    std::ranges::copy_if(letters, std::back_inserter(dividing_), [](char letter) {
+      return std::string_view("DNnFA").find(letter) == std::string_view::npos;
+    });
     for (const protocol::Partition& partition : overview.partitions()) {
       if (!partitions.empty() && std::ranges::count(partitions, partition.name()) == 0) continue;
       for (const auto& listed : partition.states()) add({&partition, node_state(listed.state())}, listed);
     }
-    if (by_node) std::ranges::stable_sort(groups_, hw::natural_less, [](const Group& group) -> std::string_view { return group.lists.front(); });
+    if (by_node)
+      std::ranges::stable_sort(groups_, hw::natural_less,
+                               [](const Group& group) -> std::string_view { return group.lists.front(); });
     return std::move(groups_);
   }
 
@@ -105,13 +121,17 @@ struct Report {
     for (const char letter : dividing_) key += kind.value(letter, false) + '\n';
     // A Blue Gene lists locations, of which each has many nodes, so they stay together.
     const bool singly = by_node || !nodes.empty();
-    const std::vector<std::string> names = singly ? hw::expand_hostlist(listed.nodes()) : std::vector<std::string>();
+    const std::vector<std::string> names =
+        singly ? hw::expand_hostlist(listed.nodes()) : std::vector<std::string>();
     if (names.size() != listed.count()) {
-      if (nodes.empty()) group_for(kind, by_node ? key + listed.nodes() : key).add(*kind.state, listed.nodes(), listed.count());
+      if (nodes.empty())
+        group_for(kind, by_node ? key + listed.nodes() : key)
+            .add(*kind.state, listed.nodes(), listed.count());
       return;
     }
     for (const std::string& name : names) {
-      if (nodes.empty() || wanted_.contains(name)) group_for(kind, by_node ? key + name : key).add(*kind.state, name, 1);
+      if (nodes.empty() || wanted_.contains(name))
+        group_for(kind, by_node ? key + name : key).add(*kind.state, name, 1);
     }
   }
 
@@ -133,7 +153,8 @@ void print_reasons(protocol::Client& client, bool heading, bool json) {
   const protocol::Hardware down = list_hardware(client, filter);
   if (json) return kit::print_json(down);
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> locations;
-  for (const protocol::Item& item : down.items()) locations[{item.reason(), item.status()}].push_back(item.location());
+  for (const protocol::Item& item : down.items())
+    locations[{item.reason(), item.status()}].push_back(item.location());
   const auto print = [](std::string_view reason, std::string_view status, std::string_view list) {
     fmt::print("{:<20} {:<9} {}\n", printable(reason.empty() ? "none" : reason), status, printable(list));
   };
@@ -144,7 +165,8 @@ void print_reasons(protocol::Client& client, bool heading, bool json) {
 // Wide enough for the longest name, as Slurm's "%#P" is.
 std::string usual_layout(const protocol::Overview& overview, bool by_node, bool summary, bool full) {
   std::size_t width = std::string_view("PARTITION").size();
-  for (const protocol::Partition& partition : overview.partitions()) width = std::max(width, partition.name().size() + 1);
+  for (const protocol::Partition& partition : overview.partitions())
+    width = std::max(width, partition.name().size() + 1);
   const std::string_view state = full ? "%.11T" : "%.6t";
   if (by_node) return fmt::format("%N %.6D %{}P {}", width, state);
   return fmt::format("%{}P %.5a %.10l {} %N", width, summary ? "%.24F" : fmt::format("%.6D {}", state));
@@ -160,10 +182,13 @@ int sinfo(Words words) {
   bool summary = false;
   bool full = false;
   bool reasons = false;
-  slurm::CommandLine line("sinfo [OPTIONS]", "List partitions and the states of their nodes, as Slurm does.", "sinfo -p gpu -t idle -h -o %N");
+  slurm::CommandLine line("sinfo [OPTIONS]", "List partitions and the states of their nodes, as Slurm does.",
+                          "sinfo -p gpu -t idle -h -o %N");
   const std::vector<std::string> operands =
       line.list("partition", 'p', "NAMES", report.partitions, "Only these partitions")
-          .states(report.states, [](std::string_view word) { return slurm::node_state(word) != nullptr; }, "Only nodes that are idle, alloc, blocked, resv, drain or down")
+          .states(
+              report.states, [](std::string_view word) { return slurm::node_state(word) != nullptr; },
+              "Only nodes that are idle, alloc, blocked, resv, drain or down")
           .option("nodes", 'n', "NODES", report.nodes, "Only these nodes")
           .flag("Node", 'N', report.by_node, "A line for each node")
           .flag("summarize", 's', summary, "A line for each partition")
@@ -192,7 +217,8 @@ int sinfo(Words words) {
     return kDone;
   }
   if (letters.empty()) letters = slurm::usual_layout(overview, report.by_node, summary, full);
-  const auto format = names.empty() ? slurm::Format::of_letters(letters, slurm::kNodeFields) : slurm::Format::of_names(names, slurm::kNodeFields);
+  const auto format = names.empty() ? slurm::Format::of_letters(letters, slurm::kNodeFields)
+                                    : slurm::Format::of_names(names, slurm::kNodeFields);
   std::string text;
   if (!bare) format.add_heading(text);
   // Among several partitions none is the default: a job goes to the first that can run it.

@@ -15,22 +15,41 @@ namespace {
 
 using protocol::Job;
 
-constexpr Field kJobFields[] = {
-    {'i', "JobArrayID", "JOBID"}, {'A', "JobID", "JOBID"}, {'F', "ArrayJobID", "ARRAY_JOB_ID"},
-    {'K', "ArrayTaskID", "ARRAY_TASK_ID"}, {'P', "Partition", "PARTITION"}, {'j', "Name", "NAME"},
-    {'u', "UserName", "USER"}, {'t', "StateCompact", "ST"}, {'T', "State", "STATE"}, {'M', "TimeUsed", "TIME"},
-    {'l', "TimeLimit", "TIME_LIMIT"}, {'L', "TimeLeft", "TIME_LEFT"}, {'D', "NumNodes", "NODES"},
-    {'C', "NumCPUs", "CPUS"}, {'N', "NodeList", "NODELIST"}, {'R', "ReasonList", "NODELIST(REASON)"},
-    {'r', "Reason", "REASON"}, {'V', "SubmitTime", "SUBMIT_TIME"}, {'S', "StartTime", "START_TIME"},
-    {'e', "EndTime", "END_TIME"}, {'E', "Dependency", "DEPENDENCY"}, {'k', "Comment", "COMMENT"},
-    {'v', "Reservation", "RESERVATION"}, {'q', "QOS", "QOS"}, {'a', "Account", "ACCOUNT"},
-    {'b', "tres-per-node", "TRES_PER_NODE"}, {'m', "MinMemory", "MIN_MEMORY"}, {'Y', "SchedNodes", "SCHEDNODES"}};
+constexpr Field kJobFields[] = {{'i', "JobArrayID", "JOBID"},
+                                {'A', "JobID", "JOBID"},
+                                {'F', "ArrayJobID", "ARRAY_JOB_ID"},
+                                {'K', "ArrayTaskID", "ARRAY_TASK_ID"},
+                                {'P', "Partition", "PARTITION"},
+                                {'j', "Name", "NAME"},
+                                {'u', "UserName", "USER"},
+                                {'t', "StateCompact", "ST"},
+                                {'T', "State", "STATE"},
+                                {'M', "TimeUsed", "TIME"},
+                                {'l', "TimeLimit", "TIME_LIMIT"},
+                                {'L', "TimeLeft", "TIME_LEFT"},
+                                {'D', "NumNodes", "NODES"},
+                                {'C', "NumCPUs", "CPUS"},
+                                {'N', "NodeList", "NODELIST"},
+                                {'R', "ReasonList", "NODELIST(REASON)"},
+                                {'r', "Reason", "REASON"},
+                                {'V', "SubmitTime", "SUBMIT_TIME"},
+                                {'S', "StartTime", "START_TIME"},
+                                {'e', "EndTime", "END_TIME"},
+                                {'E', "Dependency", "DEPENDENCY"},
+                                {'k', "Comment", "COMMENT"},
+                                {'v', "Reservation", "RESERVATION"},
+                                {'q', "QOS", "QOS"},
+                                {'a', "Account", "ACCOUNT"},
+                                {'b', "tres-per-node", "TRES_PER_NODE"},
+                                {'m', "MinMemory", "MIN_MEMORY"},
+                                {'Y', "SchedNodes", "SCHEDNODES"}};
 
 std::string or_null(const std::string& text) { return text.empty() ? "(null)" : text; }
 
 std::uint64_t cpus_of(const Job& job) {
   const partition::Request asked = partition::Request::parse(job.request());
-  const std::uint64_t tasks = asked.tasks != 0 ? asked.tasks : std::uint64_t{job.node_count()} * std::max(asked.tasks_per_node, 1U);
+  const std::uint64_t tasks =
+      asked.tasks != 0 ? asked.tasks : std::uint64_t{job.node_count()} * std::max(asked.tasks_per_node, 1U);
   return tasks * std::max(asked.cores_per_task, 1U);
 }
 
@@ -42,11 +61,13 @@ class Queue {
   void foresee(protocol::Client& client) {
     protocol::Request request;
     for (const Job& job : jobs_.jobs()) {
-      if (job.state() == "queued") request.mutable_why()->add_jobs(fmt::format("{}.{}", job.id(), job.step()));
+      if (job.state() == "queued")
+        request.mutable_why()->add_jobs(fmt::format("{}.{}", job.id(), job.step()));
     }
     if (!request.has_why()) return;
     const protocol::Reply reply = client.call(request);
-    for (const protocol::Reason& why : reply.reasons().jobs()) expected_[{why.id(), why.step()}] = why.expected_start();
+    for (const protocol::Reason& why : reply.reasons().jobs())
+      expected_[{why.id(), why.step()}] = why.expected_start();
   }
 
   // "P,-t": by partition, then by state backwards.
@@ -57,15 +78,19 @@ class Queue {
       const char letter = Format::of_letters(std::string{'%', key->back()}, kJobFields).letters().at(0);
       std::vector<std::pair<SortKey, Job*>> rows;
       for (Job& job : *jobs_.mutable_jobs()) rows.emplace_back(sort_key(job, letter), &job);
-      std::ranges::stable_sort(rows, [&](const auto& a, const auto& b) { return backwards ? b.first < a.first : a.first < b.first; });
-      std::ranges::transform(rows, jobs_.mutable_jobs()->pointer_begin(), [](const auto& row) { return row.second; });
+      std::ranges::stable_sort(rows, [&](const auto& a, const auto& b) {
+        return backwards ? b.first < a.first : a.first < b.first;
+      });
+      std::ranges::transform(rows, jobs_.mutable_jobs()->pointer_begin(),
+                             [](const auto& row) { return row.second; });
     }
   }
 
   void print(const Format& format, bool heading) const {
     std::string text;
     if (heading) format.add_heading(text);
-    for (const Job& job : jobs_.jobs()) format.add_line(text, [&](char letter) { return value(job, letter); });
+    for (const Job& job : jobs_.jobs())
+      format.add_line(text, [&](char letter) { return value(job, letter); });
     std::fwrite(text.data(), 1, text.size(), stdout);
   }
 
@@ -90,7 +115,9 @@ class Queue {
   }
 
   std::int64_t end_of(const Job& job) const {
-    return job.end_time() != 0 || start_of(job) == 0 || job.time_limit() == 0 ? job.end_time() : start_of(job) + job.time_limit();
+    return job.end_time() != 0 || start_of(job) == 0 || job.time_limit() == 0
+               ? job.end_time()
+               : start_of(job) + job.time_limit();
   }
 
   std::string value(const Job& job, char letter) const {
@@ -98,7 +125,10 @@ class Queue {
       case 'i': return job_id(job);
       case 'A':
       case 'F': return std::to_string(job.id());
-      case 'K': return jobfile::slurm::task_index(job.step_name()) ? job.step_name().substr(jobfile::slurm::kTaskPrefix.size()) : "N/A";
+      case 'K':
+        return jobfile::slurm::task_index(job.step_name())
+                   ? job.step_name().substr(jobfile::slurm::kTaskPrefix.size())
+                   : "N/A";
       case 'P': return or_null(job.partition());
       case 'j': return or_null(job.name());
       case 'u': return job.user();
@@ -144,25 +174,29 @@ int squeue(Words words) {
   bool bare = false;
   bool full = false;
   bool starts = false;
-  slurm::CommandLine line("squeue [OPTIONS]", "List the jobs that wait or run, as Slurm does.", "squeue --me -o '%.8i %.2t %.6D %N'");
+  slurm::CommandLine line("squeue [OPTIONS]", "List the jobs that wait or run, as Slurm does.",
+                          "squeue --me -o '%.8i %.2t %.6D %N'");
   selection.offer(line);
-  selection.ids = line.option("jobs", 'j', "IDS", ids, "Only these jobs")
-                      .option("format", 'o', "FORMAT", letters, "Such as '%.18i %.9P %j'")
-                      .option("Format", 'O', "FIELDS", names, "Such as JobID,State:12,NodeList")
-                      .option("sort", 'S', "LETTERS", order, "By fields of --format, such as P,-t (default: by id)")
-                      .flag("noheader", 'h', bare, "Print no heading")
-                      .flag("long", 'l', full, "Add the time limit, and spell the state out")
-                      .flag("start", 0, starts, "When waiting jobs are expected to start")
-                      .moot("all", 'a')
-                      .moot("array", 'r')
-                      .moot("noconvert", 0)
-                      .refuse("iterate", 'i')
-                      .refuse("steps", 's')
-                      .parse(words);
+  selection.ids =
+      line.option("jobs", 'j', "IDS", ids, "Only these jobs")
+          .option("format", 'o', "FORMAT", letters, "Such as '%.18i %.9P %j'")
+          .option("Format", 'O', "FIELDS", names, "Such as JobID,State:12,NodeList")
+          .option("sort", 'S', "LETTERS", order, "By fields of --format, such as P,-t (default: by id)")
+          .flag("noheader", 'h', bare, "Print no heading")
+          .flag("long", 'l', full, "Add the time limit, and spell the state out")
+          .flag("start", 0, starts, "When waiting jobs are expected to start")
+          .moot("all", 'a')
+          .moot("array", 'r')
+          .moot("noconvert", 0)
+          .refuse("iterate", 'i')
+          .refuse("steps", 's')
+          .parse(words);
   if (!ids.empty()) selection.ids.push_back(ids);
   if (starts && selection.states.empty()) selection.states = {"PD"};
-  const slurm::Format format = !names.empty() ? slurm::Format::of_names(names, slurm::kJobFields)
-                                              : slurm::Format::of_letters(letters.empty() ? slurm::usual_format(full, starts) : letters, slurm::kJobFields);
+  const slurm::Format format =
+      !names.empty() ? slurm::Format::of_names(names, slurm::kJobFields)
+                     : slurm::Format::of_letters(
+                           letters.empty() ? slurm::usual_format(full, starts) : letters, slurm::kJobFields);
   protocol::Client client;
   slurm::Queue queue(selection.list(client));
   if (starts) queue.foresee(client);

@@ -33,7 +33,8 @@ std::string continued(std::string text, const std::vector<Line>& lines, std::siz
     text.pop_back();
     if (at + 1 == lines.size()) lines[at].fail("the file ends after a \\ that continues a directive");
     const Line& next = lines[++at];
-    if (directive_text(next.text)) next.fail("the line above ends in \\, so this one must not start with # @");
+    if (directive_text(next.text))
+      next.fail("the line above ends in \\, so this one must not start with # @");
     const std::string_view rest = trim(next.text);
     text += rest.starts_with('#') ? rest.substr(1) : rest;
   }
@@ -51,7 +52,8 @@ Directive directive_of(const Line& line, std::string_view text) {
   if (keyword == "bg_connection") keyword = "bg_connectivity";
   if (keyword == "bg_partition") keyword = "bg_block";
   if (keyword.starts_with("network.")) keyword = "network";
-  if (std::ranges::find(kKeywords, keyword) == std::end(kKeywords)) line.fail("unknown keyword '{}'", keyword);
+  if (std::ranges::find(kKeywords, keyword) == std::end(kKeywords))
+    line.fail("unknown keyword '{}'", keyword);
   return {line, keyword, std::string(trim(text.substr(equals + 1)))};
 }
 

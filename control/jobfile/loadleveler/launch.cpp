@@ -16,7 +16,8 @@ class Paths {
   Paths(const Keywords& keywords, const Source& source) {
     paths_["executable"] = std::filesystem::path(source.name).filename();
     for (const char* keyword : {"initialdir", "executable", "input", "output", "error"}) {
-      keywords.with(keyword, [&](const std::string& value) { paths_[keyword] = resolve(without_comment(value)); });
+      keywords.with(keyword,
+                    [&](const std::string& value) { paths_[keyword] = resolve(without_comment(value)); });
       paths_.try_emplace(keyword);
     }
   }
@@ -39,7 +40,8 @@ class Paths {
     if (path == "~" || path.starts_with("~/")) return "$(home)" + resolve(path.substr(1));
     return substitute(path, [this](const std::string& name) {
       auto value = value_of(name);
-      if (!value && !is_job_variable(name)) throw BadInput("$({}) is not a variable that has a value here", name);
+      if (!value && !is_job_variable(name))
+        throw BadInput("$({}) is not a variable that has a value here", name);
       return value;
     });
   }
@@ -54,7 +56,8 @@ std::vector<std::string_view> environment_items(std::string_view text) {
   for (std::size_t start = 0, i = 0; i <= text.size(); ++i) {
     if (i < text.size() && text[i] == '"') quoted = !quoted;
     if (i < text.size() && (quoted || text[i] != ';')) continue;
-    if (const std::string_view item = trim(text.substr(start, i - start)); !item.empty()) items.push_back(item);
+    if (const std::string_view item = trim(text.substr(start, i - start)); !item.empty())
+      items.push_back(item);
     start = i + 1;
   }
   if (quoted) throw BadInput("a \" quote is not closed");
@@ -65,7 +68,8 @@ std::string_view variable_name(std::string_view name, std::string_view item) {
   name = trim(name);
   const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   if (name.empty() || !std::ranges::all_of(name, is_letter)) {
-    throw BadInput("environment takes COPY_ALL, NAME=value, $NAME and !NAME between semicolons, not '{}'", item);
+    throw BadInput("environment takes COPY_ALL, NAME=value, $NAME and !NAME between semicolons, not '{}'",
+                   item);
   }
   return name;
 }
@@ -128,8 +132,11 @@ protocol::Launch launch_of(const Keywords& keywords, const Source& source, const
   keywords.with("arguments", [&](const std::string& value) {
     for (const std::string& word : shell_words(value)) launch.add_command(paths.fill(word));
   });
-  keywords.with("shell", [&](const std::string& value) { (*launch.mutable_settings())[kShell] = without_comment(value); });
-  keywords.with("environment", [&](const std::string& value) { read_environment(paths.fill(value), submitter, launch); });
+  keywords.with("shell", [&](const std::string& value) {
+    (*launch.mutable_settings())[kShell] = without_comment(value);
+  });
+  keywords.with("environment",
+                [&](const std::string& value) { read_environment(paths.fill(value), submitter, launch); });
   return launch;
 }
 

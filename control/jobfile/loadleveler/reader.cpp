@@ -15,7 +15,10 @@ namespace {
 using partition::Request;
 
 constexpr std::pair<std::string_view, std::string_view> kBlueGeneOptions[] = {
-    {"bg_rotate", "bg-rotate"}, {"bg_connectivity", "bg-connectivity"}, {"bg_shape", "bg-shape"}, {"bg_size", "bg-size"}};
+    {"bg_rotate", "bg-rotate"},
+    {"bg_connectivity", "bg-connectivity"},
+    {"bg_shape", "bg-shape"},
+    {"bg_size", "bg-size"}};
 
 std::string one_of(std::string_view value, std::string_view keyword, std::vector<std::string> choices) {
   std::string word = lower(unquoted(value));
@@ -25,7 +28,8 @@ std::string one_of(std::string_view value, std::string_view keyword, std::vector
 
 std::string one_word(std::string_view value, std::string_view keyword) {
   std::string word = without_comment(value);
-  if (split(word).size() != 1 || printable(word) != word) throw BadInput("{} is one word, not '{}'", keyword, value);
+  if (split(word).size() != 1 || printable(word) != word)
+    throw BadInput("{} is one word, not '{}'", keyword, value);
   return word;
 }
 
@@ -49,7 +53,8 @@ void read_blue_gene(const Keywords& keywords, JobFile::Step& origin, protocol::S
     origin.line = directive->line.number;
   }
   if (request.bg_size != 0 && request.bg_shape) {
-    const Line& later = std::ranges::max(keywords.find("bg_size")->line, keywords.find("bg_shape")->line, {}, &Line::number);
+    const Line& later =
+        std::ranges::max(keywords.find("bg_size")->line, keywords.find("bg_shape")->line, {}, &Line::number);
     later.blame([&] { request.validate(); });
   }
   keywords.with("bg_block", [&](const std::string& value) {
@@ -66,12 +71,16 @@ void read_blue_gene(const Keywords& keywords, JobFile::Step& origin, protocol::S
 void read_parallel(const Keywords& keywords, Request& request) {
   keywords.with("node", [&](const std::string& value) {
     const std::vector<std::string_view> bounds = split(value, ", \t");
-    if (bounds.empty() || bounds.size() > 2) throw BadInput("node is a count or 'least,most', not '{}'", value);
-    set_option(request, "nodes", "node", fmt::format("{}-{}", value.starts_with(',') ? "1" : bounds.front(), bounds.back()));
+    if (bounds.empty() || bounds.size() > 2)
+      throw BadInput("node is a count or 'least,most', not '{}'", value);
+    set_option(request, "nodes", "node",
+               fmt::format("{}-{}", value.starts_with(',') ? "1" : bounds.front(), bounds.back()));
   });
-  keywords.with("total_tasks", [&](const std::string& value) { set_option(request, "ntasks", "total_tasks", value); });
-  keywords.with("tasks_per_node",
-                [&](const std::string& value) { set_option(request, "ntasks-per-node", "tasks_per_node", value); });
+  keywords.with("total_tasks",
+                [&](const std::string& value) { set_option(request, "ntasks", "total_tasks", value); });
+  keywords.with("tasks_per_node", [&](const std::string& value) {
+    set_option(request, "ntasks-per-node", "tasks_per_node", value);
+  });
   if (request.nodes.empty() && request.tasks == 0) request.set("nodes", "1");
 }
 
@@ -121,7 +130,8 @@ class Reader {
     const Line last = directives.empty() ? Line{source_.name, 1} : directives.back().line;
     if (job_.steps.empty()) last.fail("no queue statement: each step ends with '# @ queue'");
     if (directives.back().keyword != "queue") {
-      job_.notes.push_back(fmt::format("{}:{}: no queue statement follows, so this has no effect", last.file, last.number));
+      job_.notes.push_back(
+          fmt::format("{}:{}: no queue statement follows, so this has no effect", last.file, last.number));
     }
     return std::move(job_);
   }
@@ -139,19 +149,24 @@ class Reader {
   }
 
   void read_titles() {
-    keywords_.with("job_name", [&](const std::string& value) { job_.submit.set_name(printable(without_comment(value))); });
-    keywords_.with("comment", [&](const std::string& value) { job_.submit.set_comment(printable(unquoted(value))); });
+    keywords_.with("job_name", [&](const std::string& value) {
+      job_.submit.set_name(printable(without_comment(value)));
+    });
+    keywords_.with("comment",
+                   [&](const std::string& value) { job_.submit.set_comment(printable(unquoted(value))); });
   }
 
   void read_scheduling(protocol::Step& step) const {
     step.set_reservation(printable(submitter_.variable("LL_RES_ID").value_or("")));
-    keywords_.with("ll_res_id", [&](const std::string& value) { step.set_reservation(one_word(value, "ll_res_id")); });
+    keywords_.with("ll_res_id",
+                   [&](const std::string& value) { step.set_reservation(one_word(value, "ll_res_id")); });
     keywords_.with("class", [&](const std::string& value) { step.set_class_(one_word(value, "class")); });
     keywords_.with("wall_clock_limit", [&](const std::string& value) { read_limits(unquoted(value), step); });
     keywords_.with("startdate", [&](const std::string& value) {
       step.set_not_before(parse_moment(unquoted(value), submitter_.now));
     });
-    keywords_.with("restart", [&](const std::string& value) { step.set_no_requeue(!parse_bool(value, "restart")); });
+    keywords_.with("restart",
+                   [&](const std::string& value) { step.set_no_requeue(!parse_bool(value, "restart")); });
     keywords_.with("hold", [&](const std::string& value) {
       one_of(value, "hold", {"user", "system", "usersys"});
       step.set_hold(true);

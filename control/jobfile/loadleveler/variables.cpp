@@ -60,7 +60,8 @@ std::string substitute(std::string_view text,
     result += text.substr(0, open);
     text.remove_prefix(open + 2);
     const std::size_t close = text.substr(0, kLongestName).find(')');
-    const auto value = close == std::string_view::npos ? std::nullopt : value_of(lower(text.substr(0, close)));
+    const auto value =
+        close == std::string_view::npos ? std::nullopt : value_of(lower(text.substr(0, close)));
     result += value.value_or("$(");
     if (value) text.remove_prefix(close + 1);
     if (result.size() > longest) throw BadInput("its variables make a value grow by more than 64 KiB");

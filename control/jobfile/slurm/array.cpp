@@ -34,7 +34,8 @@ Array Array::parse(std::string_view text) {
     const std::int64_t first = parse_integer(range, "an index of --array");
     if (end && *end < first) throw BadInput("--array has the range {}-{}, which runs backwards", first, *end);
     for (std::int64_t index = first; index <= end.value_or(first); index += stride) {
-      if (array.indexes.size() == kMostSteps) throw BadInput("an array may have {} tasks at most", kMostSteps);
+      if (array.indexes.size() == kMostSteps)
+        throw BadInput("an array may have {} tasks at most", kMostSteps);
       array.indexes.push_back(index);
     }
   }

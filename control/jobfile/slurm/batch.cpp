@@ -11,9 +11,11 @@ namespace tessera::jobfile::slurm {
 namespace {
 
 // The variables that are not simply SBATCH_ and an option's name.
-constexpr std::pair<std::string_view, std::string_view> kOddVariables[] = {
-    {"timelimit", "time"}, {"segment-size", "segment"}, {"array-inx", "array"}, {"req-switch", "switches"},
-    {"mem-per-node", "mem"}};
+constexpr std::pair<std::string_view, std::string_view> kOddVariables[] = {{"timelimit", "time"},
+                                                                           {"segment-size", "segment"},
+                                                                           {"array-inx", "array"},
+                                                                           {"req-switch", "switches"},
+                                                                           {"mem-per-node", "mem"}};
 
 auto flag_into(bool& flag) {
   return [&flag](const std::string&) { flag = true; };
@@ -55,7 +57,9 @@ std::size_t request_line(const Header& header) {
   const auto word = std::ranges::find_if(header.words, [](std::string_view text) {
     return text.starts_with("-N") || text.starts_with("--nodes");
   });
-  return header.words.empty() ? 1 : header.lines[word == header.words.end() ? 0 : word - header.words.begin()].number;
+  return header.words.empty()
+             ? 1
+             : header.lines[word == header.words.end() ? 0 : word - header.words.begin()].number;
 }
 
 void validate(const Settings& settings) {
@@ -90,7 +94,8 @@ void add_tasks(JobFile& job, const JobFile::Step& origin, protocol::Step model, 
     task.set_name(fmt::format("{}{}", kTaskPrefix, array.indexes[i]));
     (*task.mutable_launch()->mutable_settings())[kArrayTask] = std::to_string(array.indexes[i]);
     if (array.at_once != 0 && i >= array.at_once) {
-      const std::string shared = model.dependency().empty() ? "" : fmt::format("({}) && ", model.dependency());
+      const std::string shared =
+          model.dependency().empty() ? "" : fmt::format("({}) && ", model.dependency());
       task.set_dependency(fmt::format("{}{}{} >= 0", shared, kTaskPrefix, array.indexes[i - array.at_once]));
     }
     job.add(origin, std::move(task));
@@ -112,7 +117,8 @@ Options batch_options(BatchSettings& settings, std::int64_t now) {
   Options options{
       {"help", 'h', none, "", "Print this help", flag_into(settings.help)},
       {"version", 'V', none, "", "Print the version", flag_into(settings.version)},
-      {"state", 0, required, "DIR", "The daemon's state folder", [&settings](const std::string& value) { settings.state = value; }},
+      {"state", 0, required, "DIR", "The daemon's state folder",
+       [&settings](const std::string& value) { settings.state = value; }},
       {"json", 0, none, "", "Print JSON", flag_into(settings.json)},
       {"parsable", 0, none, "", "Print the job's id alone", flag_into(settings.parsable)},
       {"wait", 'W', none, "", "Wait for the job, and exit with its status", flag_into(settings.wait)},
@@ -129,8 +135,8 @@ Options batch_options(BatchSettings& settings, std::int64_t now) {
   return options;
 }
 
-Batch read_batch(const Source& script, std::span<const std::string> options, std::span<const std::string> arguments,
-                 const Submitter& submitter) {
+Batch read_batch(const Source& script, std::span<const std::string> options,
+                 std::span<const std::string> arguments, const Submitter& submitter) {
   if (trim(script.text).empty()) throw BadInput("{}:1: the script is empty", script.name);
   Batch batch;
   BatchSettings& settings = batch.settings;
@@ -147,7 +153,8 @@ Batch read_batch(const Source& script, std::span<const std::string> options, std
   JobFile& job = batch.job;
   job.dialect = protocol::Launch::SLURM;
   job.file = script.name;
-  job.submit.set_name(printable(settings.name.empty() ? std::filesystem::path(script.name).filename().string() : settings.name));
+  job.submit.set_name(printable(settings.name.empty() ? std::filesystem::path(script.name).filename().string()
+                                                      : settings.name));
   job.submit.set_comment(printable(settings.comment));
   if (!settings.quiet) job.notes = std::move(header.notes);
   if (const auto note = settings.note()) job.notes.push_back(*note);

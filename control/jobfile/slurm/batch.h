@@ -28,7 +28,7 @@ struct Batch {
 
 // The script's header counts least, then the submitter's SBATCH_* variables, then `options` from the command
 // line. `arguments` are for the script. Throws BadInput.
-Batch read_batch(const Source& script, std::span<const std::string> options, std::span<const std::string> arguments,
-                 const Submitter& submitter);
+Batch read_batch(const Source& script, std::span<const std::string> options,
+                 std::span<const std::string> arguments, const Submitter& submitter);
 
 }  // namespace tessera::jobfile::slurm

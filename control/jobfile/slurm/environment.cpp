@@ -18,7 +18,8 @@ std::string first_node(const Occasion& occasion) {
   return first.empty() ? occasion.host : first;
 }
 
-std::optional<std::string> pattern_value(char letter, const protocol::Launch& launch, const Occasion& occasion) {
+std::optional<std::string> pattern_value(char letter, const protocol::Launch& launch,
+                                         const Occasion& occasion) {
   const std::string id = std::to_string(occasion.job.id());
   const std::string task = setting(launch, kArrayTask);
   switch (letter) {
@@ -39,18 +40,22 @@ std::optional<std::string> pattern_value(char letter, const protocol::Launch& la
 }
 
 // A width, as in %4a, pads a number with zeros.
-std::string expand_pattern(std::string_view pattern, const protocol::Launch& launch, const Occasion& occasion) {
+std::string expand_pattern(std::string_view pattern, const protocol::Launch& launch,
+                           const Occasion& occasion) {
   constexpr std::int64_t kWidest = 10;
   constexpr std::size_t kLongestPath = 4096;
   std::string name;
   for (std::size_t i = 0; i < pattern.size() && name.size() <= kLongestPath; ++i) {
-    const std::size_t letter = pattern[i] == '%' ? pattern.find_first_not_of("0123456789", i + 1) : pattern.npos;
-    const auto value = letter == pattern.npos ? std::nullopt : pattern_value(pattern[letter], launch, occasion);
+    const std::size_t letter =
+        pattern[i] == '%' ? pattern.find_first_not_of("0123456789", i + 1) : pattern.npos;
+    const auto value =
+        letter == pattern.npos ? std::nullopt : pattern_value(pattern[letter], launch, occasion);
     if (!value) {
       name += pattern[i];
       continue;
     }
-    const std::int64_t width = std::min(to_integer(pattern.substr(i + 1, letter - i - 1)).value_or(0), kWidest);
+    const std::int64_t width =
+        std::min(to_integer(pattern.substr(i + 1, letter - i - 1)).value_or(0), kWidest);
     name += fmt::format("{:0>{}}", *value, to_integer(*value) ? width : 0);
     i = letter;
   }
@@ -72,7 +77,8 @@ std::string spread(std::uint64_t tasks, std::uint64_t nodes) {
 void define_tasks(Process& process, const Occasion& occasion) {
   const partition::Request request = partition::Request::parse(occasion.job.request());
   const std::uint64_t nodes = std::max(occasion.job.node_count(), 1U);
-  const std::uint64_t tasks = request.tasks != 0 ? request.tasks : nodes * std::max(request.tasks_per_node, 1U);
+  const std::uint64_t tasks =
+      request.tasks != 0 ? request.tasks : nodes * std::max(request.tasks_per_node, 1U);
   const std::uint64_t asked = (tasks + nodes - 1) / nodes * std::max(request.cores_per_task, 1U);
   const std::uint64_t cores = occasion.cores != 0 ? occasion.cores : asked;
   define(process, "SLURM_TASKS_PER_NODE", spread(tasks, nodes));
@@ -99,7 +105,8 @@ void define_job(Process& process, const Occasion& occasion) {
   define(process, "SLURM_CLUSTER_NAME", "tessera");
   define(process, "SLURM_SUBMIT_HOST", occasion.host);
   define(process, "SLURM_JOB_START_TIME", job.start_time());
-  if (job.time_limit() != 0) define(process, "SLURM_JOB_END_TIME", std::uint64_t{job.start_time()} + job.time_limit());
+  if (job.time_limit() != 0)
+    define(process, "SLURM_JOB_END_TIME", std::uint64_t{job.start_time()} + job.time_limit());
   if (job.attempt() > 1) define(process, "SLURM_RESTART_COUNT", job.attempt() - 1);
   if (!job.reservation().empty()) define(process, "SLURM_JOB_RESERVATION", job.reservation());
 }
@@ -115,7 +122,7 @@ void expand_file_names(Process& process, const protocol::Launch& launch, const O
 
 void adapt(Process& process, const protocol::Launch& launch, const Occasion& occasion) {
   expand_file_names(process, launch, occasion);
-  process.path.emplace_back("libexec/tessera/slurm");
+  process.path.emplace_back(kSlurmFolder);
   define_job(process, occasion);
   define_tasks(process, occasion);
   if (const std::string task = setting(launch, kArrayTask); !task.empty()) {

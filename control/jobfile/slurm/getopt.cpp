@@ -18,7 +18,8 @@ struct Tables {
                                                                  : optional_argument;
       if (known.letter != 0) letters.append(1, known.letter).append(value, ':');
       const auto first = std::ranges::find(options, known.name, &Option::name) - options.begin();
-      if (&options[first] == &known) names.push_back({known.name.data(), value, nullptr, kFirstLong + static_cast<int>(first)});
+      if (&options[first] == &known)
+        names.push_back({known.name.data(), value, nullptr, kFirstLong + static_cast<int>(first)});
     }
     names.push_back({});
   }
@@ -35,19 +36,22 @@ struct Tables {
   for (const Option& known : options) {
     if (known.name.starts_with(name.substr(2))) meanings.append(" --").append(known.name);
   }
-  throw meanings.empty() ? BadInput("unknown option {}", name) : BadInput("{} may be any of{}", name, meanings);
+  throw meanings.empty() ? BadInput("unknown option {}", name)
+                         : BadInput("{} may be any of{}", name, meanings);
 }
 
 void take(const Options& options, int code, std::string_view word) {
   if (code == ':') throw BadInput("{} needs a value", word);
   if (code == '?') refuse_word(options, word);
-  const Option& known = code >= kFirstLong ? options[code - kFirstLong] : *std::ranges::find(options, code, &Option::letter);
+  const Option& known =
+      code >= kFirstLong ? options[code - kFirstLong] : *std::ranges::find(options, code, &Option::letter);
   known.take(optarg != nullptr ? optarg : "");
 }
 
 }  // namespace
 
-std::size_t read_options(const Options& options, std::span<const std::string> words, std::span<const Line> lines) {
+std::size_t read_options(const Options& options, std::span<const std::string> words,
+                         std::span<const Line> lines) {
   if (words.empty()) return 0;
   const Tables tables(options);
   std::vector<char*> argv{const_cast<char*>("")};
@@ -70,7 +74,8 @@ std::string options_help(const Options& options) {
   std::string text;
   for (const Option& known : options) {
     if (known.help.empty() || &*std::ranges::find(options, known.name, &Option::name) != &known) continue;
-    std::string usage = known.letter != 0 ? fmt::format("-{},--{}", known.letter, known.name) : fmt::format("--{}", known.name);
+    std::string usage = known.letter != 0 ? fmt::format("-{},--{}", known.letter, known.name)
+                                          : fmt::format("--{}", known.name);
     if (known.value == Option::Value::required) usage += fmt::format(" {}", known.placeholder);
     if (known.value == Option::Value::optional) usage += fmt::format("[={}]", known.placeholder);
     text += fmt::format("  {:<31} {}\n", usage, known.help);

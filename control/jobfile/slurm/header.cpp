@@ -27,17 +27,18 @@ Words words_of(std::string_view text) {
 
 // PBS's options that take a value, and sbatch's for each. Those with none only restate sbatch's defaults.
 constexpr std::pair<char, std::string_view> kPbsOptions[] = {
-    {'A', "account"}, {'e', "error"},    {'J', "array"},  {'j', ""},          {'M', "mail-user"}, {'m', "mail-type"},
-    {'N', "job-name"}, {'o', "output"}, {'q', "partition"}, {'S', ""},          {'t', "array"}};
+    {'A', "account"},  {'e', "error"},  {'J', "array"},     {'j', ""}, {'M', "mail-user"}, {'m', "mail-type"},
+    {'N', "job-name"}, {'o', "output"}, {'q', "partition"}, {'S', ""}, {'t', "array"}};
 constexpr std::pair<std::string_view, std::string_view> kPbsResources[] = {
-    {"nodes", "nodes"}, {"select", "nodes"}, {"ppn", "ntasks-per-node"}, {"mpiprocs", "ntasks-per-node"},
-    {"ncpus", "mincpus"}, {"mem", "mem"}, {"pmem", "mem-per-cpu"}};
+    {"nodes", "nodes"},   {"select", "nodes"}, {"ppn", "ntasks-per-node"}, {"mpiprocs", "ntasks-per-node"},
+    {"ncpus", "mincpus"}, {"mem", "mem"},      {"pmem", "mem-per-cpu"}};
 
 // "nodes=2:ppn=8,walltime=1:00:00"
 void translate_resources(std::string_view list, Words& words) {
   for (const std::string_view item : split(list, ",")) {
     if (item.starts_with("walltime=")) {
-      words.push_back("--time=" + duration_text(parse_wall_clock(item.substr(item.find('=') + 1)).value_or(0)));
+      words.push_back("--time=" +
+                      duration_text(parse_wall_clock(item.substr(item.find('=') + 1)).value_or(0)));
       continue;
     }
     for (const std::string_view part : split(item, ":")) {
@@ -81,9 +82,8 @@ Header header_of(const Source& script, bool pbs) {
   constexpr std::string_view kSbatch = "#SBATCH";
   constexpr std::string_view kPbs = "#PBS";
   const std::vector<Line> lines = lines_of(script);
-  const auto end = std::ranges::find_if(lines, [](const Line& line) {
-    return !trim(line.text).empty() && !trim(line.text).starts_with('#');
-  });
+  const auto end = std::ranges::find_if(
+      lines, [](const Line& line) { return !trim(line.text).empty() && !trim(line.text).starts_with('#'); });
   Header header;
   for (auto line = lines.begin(); pbs && line != end; ++line) {
     if (!line->text.starts_with(kPbs)) continue;
@@ -93,8 +93,10 @@ Header header_of(const Source& script, bool pbs) {
     if (line < end && line->text.starts_with(kSbatch)) {
       add(header, *line, line->blame([&] { return words_of(line->text.substr(kSbatch.size())); }));
     } else if (header.notes.empty() && same_word(trim(line->text).substr(0, kSbatch.size()), kSbatch)) {
-      header.notes.push_back(fmt::format("{}:{}: this is a comment: a directive is #SBATCH in capitals, in column 1, before the first command",
-                                         line->file, line->number));
+      header.notes.push_back(
+          fmt::format("{}:{}: this is a comment: a directive is #SBATCH in capitals, in column 1, before the "
+                      "first command",
+                      line->file, line->number));
     }
   }
   return header;

@@ -18,24 +18,80 @@ struct Foreign {
 };
 
 // A job that has its nodes to itself has all of their memory and devices; the rest is for accounts and mail.
-constexpr Foreign kHarmless[] = {
-    {"account", 'A'}, {"acctg-freq"}, {"cores-per-socket"}, {"cpu-freq"}, {"cpus-per-gpu"},
-    {"extra"}, {"extra-node-info", 'B'}, {"gpu-bind"}, {"gpu-freq"}, {"gpus", 'G'}, {"gpus-per-node"},
-    {"gpus-per-socket"}, {"gpus-per-task"}, {"gres"}, {"gres-flags"}, {"hint"}, {"kill-on-invalid-dep"},
-    {"mail-type"}, {"mail-user"}, {"mcs-label"}, {"mem"}, {"mem-bind"}, {"mem-per-cpu"}, {"mem-per-gpu"},
-    {"mincpus"}, {"nice", 0, optional}, {"ntasks-per-core"}, {"ntasks-per-socket"}, {"overcommit", 'O', none},
-    {"oversubscribe", 's', none}, {"prefer"}, {"profile"}, {"propagate", 0, optional}, {"qos", 'q'},
-    {"sockets-per-node"}, {"threads-per-core"}, {"time-min"}, {"tmp"}, {"tres-bind"},
-    {"use-min-nodes", 0, none}, {"verbose", 'v', none}, {"wait-all-nodes"}, {"wckey"}};
+constexpr Foreign kHarmless[] = {{"account", 'A'},
+                                 {"acctg-freq"},
+                                 {"cores-per-socket"},
+                                 {"cpu-freq"},
+                                 {"cpus-per-gpu"},
+                                 {"extra"},
+                                 {"extra-node-info", 'B'},
+                                 {"gpu-bind"},
+                                 {"gpu-freq"},
+                                 {"gpus", 'G'},
+                                 {"gpus-per-node"},
+                                 {"gpus-per-socket"},
+                                 {"gpus-per-task"},
+                                 {"gres"},
+                                 {"gres-flags"},
+                                 {"hint"},
+                                 {"kill-on-invalid-dep"},
+                                 {"mail-type"},
+                                 {"mail-user"},
+                                 {"mcs-label"},
+                                 {"mem"},
+                                 {"mem-bind"},
+                                 {"mem-per-cpu"},
+                                 {"mem-per-gpu"},
+                                 {"mincpus"},
+                                 {"nice", 0, optional},
+                                 {"ntasks-per-core"},
+                                 {"ntasks-per-socket"},
+                                 {"overcommit", 'O', none},
+                                 {"oversubscribe", 's', none},
+                                 {"prefer"},
+                                 {"profile"},
+                                 {"propagate", 0, optional},
+                                 {"qos", 'q'},
+                                 {"sockets-per-node"},
+                                 {"threads-per-core"},
+                                 {"time-min"},
+                                 {"tmp"},
+                                 {"tres-bind"},
+                                 {"use-min-nodes", 0, none},
+                                 {"verbose", 'v', none},
+                                 {"wait-all-nodes"},
+                                 {"wckey"}};
 
 // Ignoring one of these would run another job than the one that was asked for.
-constexpr Foreign kRefused[] = {
-    {"batch"}, {"bb"}, {"bbf"}, {"cluster-constraint"}, {"clusters", 'M'}, {"constraint", 'C'}, {"container"},
-    {"container-id"}, {"contiguous", 0, none}, {"core-spec", 'S'}, {"deadline"}, {"delay-boot"},
-    {"export-file"}, {"get-user-env", 0, optional}, {"gid"}, {"network"}, {"no-kill", 'k', optional},
-    {"ntasks-per-gpu"}, {"oom-kill-step", 0, optional}, {"priority"}, {"reboot", 0, none},
-    {"resv-ports", 0, optional}, {"signal"}, {"spread-job", 0, none}, {"stepmgr", 0, none},
-    {"test-only", 0, none}, {"thread-spec"}, {"tres-per-task"}, {"uid"}};
+constexpr Foreign kRefused[] = {{"batch"},
+                                {"bb"},
+                                {"bbf"},
+                                {"cluster-constraint"},
+                                {"clusters", 'M'},
+                                {"constraint", 'C'},
+                                {"container"},
+                                {"container-id"},
+                                {"contiguous", 0, none},
+                                {"core-spec", 'S'},
+                                {"deadline"},
+                                {"delay-boot"},
+                                {"export-file"},
+                                {"get-user-env", 0, optional},
+                                {"gid"},
+                                {"network"},
+                                {"no-kill", 'k', optional},
+                                {"ntasks-per-gpu"},
+                                {"oom-kill-step", 0, optional},
+                                {"priority"},
+                                {"reboot", 0, none},
+                                {"resv-ports", 0, optional},
+                                {"signal"},
+                                {"spread-job", 0, none},
+                                {"stepmgr", 0, none},
+                                {"test-only", 0, none},
+                                {"thread-spec"},
+                                {"tres-per-task"},
+                                {"uid"}};
 
 constexpr std::pair<std::string_view, std::string_view> kComparisons[] = {
     {"afterok", "== 0"}, {"afternotok", "!= 0"}, {"afterany", ">= 0"}};
@@ -51,24 +107,26 @@ void add_request_options(Options& options, partition::Request& request) {
   }
   options.push_back({"tasks-per-node", 0, required, "", "",
                      [&request](const std::string& value) { request.set("ntasks-per-node", value); }});
-  options.push_back({"nodefile", 'F', required, "FILE", "As --nodelist, from a file", [&request](const std::string& path) {
-                       const Source names = read_source(path);
-                       const std::vector<std::string_view> words = split(names.text);
-                       request.set("nodelist", join(std::vector<std::string>(words.begin(), words.end()), ","));
-                     }});
+  options.push_back(
+      {"nodefile", 'F', required, "FILE", "As --nodelist, from a file", [&request](const std::string& path) {
+         const Source names = read_source(path);
+         const std::vector<std::string_view> words = split(names.text);
+         request.set("nodelist", join(std::vector<std::string>(words.begin(), words.end()), ","));
+       }});
 }
 
 void add_scheduling_options(Options& options, protocol::Step& step, std::int64_t now) {
-  options.insert(options.end(), {
-      {"time", 't', required, "TIME", "Time limit: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S",
-       [&step](const std::string& value) { step.set_time_limit(parse_slurm_time(value).value_or(0)); }},
-      {"begin", 'b', required, "WHEN", "Start no earlier, such as now+1hour or 16:00",
-       [&step, now](const std::string& value) { step.set_not_before(parse_moment(value, now)); }},
-      {"dependency", 'd', required, "TYPE:ID,...", "Wait for other jobs: afterok, afternotok or afterany",
-       [&step](const std::string& value) { step.set_dependency(dependency_of(value)); }},
-      {"hold", 'H', none, "", "Queue the job held", [&step](const std::string&) { step.set_hold(true); }},
-      {"reservation", 0, required, "NAME", "Run in this reservation",
-       [&step](const std::string& value) { step.set_reservation(printable(value)); }}});
+  options.insert(
+      options.end(),
+      {{"time", 't', required, "TIME", "Time limit: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S",
+        [&step](const std::string& value) { step.set_time_limit(parse_slurm_time(value).value_or(0)); }},
+       {"begin", 'b', required, "WHEN", "Start no earlier, such as now+1hour or 16:00",
+        [&step, now](const std::string& value) { step.set_not_before(parse_moment(value, now)); }},
+       {"dependency", 'd', required, "TYPE:ID,...", "Wait for other jobs: afterok, afternotok or afterany",
+        [&step](const std::string& value) { step.set_dependency(dependency_of(value)); }},
+       {"hold", 'H', none, "", "Queue the job held", [&step](const std::string&) { step.set_hold(true); }},
+       {"reservation", 0, required, "NAME", "Run in this reservation",
+        [&step](const std::string& value) { step.set_reservation(printable(value)); }}});
 }
 
 void read_open_mode(std::string_view value, Settings& settings) {
@@ -79,32 +137,40 @@ void read_open_mode(std::string_view value, Settings& settings) {
 }
 
 void add_launch_options(Options& options, Settings& settings) {
-  options.insert(options.end(), {
-      {"job-name", 'J', required, "NAME", "The job's name", text_into(settings.name)},
-      {"comment", 0, required, "TEXT", "A comment", text_into(settings.comment)},
-      {"chdir", 'D', required, "DIR", "The working directory", text_into(settings.directory)},
-      {"input", 'i', required, "FILE", "Standard input", text_into(settings.input)},
-      {"output", 'o', required, "PATTERN", "Standard output; %j is the job's id", text_into(settings.output)},
-      {"error", 'e', required, "PATTERN", "Standard error (default: with the output)", text_into(settings.error)},
-      {"open-mode", 0, required, "MODE", "append to the output files, or truncate them",
-       [&settings](const std::string& value) { read_open_mode(value, settings); }},
-      {"export", 0, required, "ALL|NONE|NAME[=V],...", "The environment to pass on", text_into(settings.exported)},
-      {"quiet", 'Q', none, "", "Print no notes", [&settings](const std::string&) { settings.quiet = true; }}});
+  options.insert(options.end(),
+                 {{"job-name", 'J', required, "NAME", "The job's name", text_into(settings.name)},
+                  {"comment", 0, required, "TEXT", "A comment", text_into(settings.comment)},
+                  {"chdir", 'D', required, "DIR", "The working directory", text_into(settings.directory)},
+                  {"input", 'i', required, "FILE", "Standard input", text_into(settings.input)},
+                  {"output", 'o', required, "PATTERN", "Standard output; %j is the job's id",
+                   text_into(settings.output)},
+                  {"error", 'e', required, "PATTERN", "Standard error (default: with the output)",
+                   text_into(settings.error)},
+                  {"open-mode", 0, required, "MODE", "append to the output files, or truncate them",
+                   [&settings](const std::string& value) { read_open_mode(value, settings); }},
+                  {"export", 0, required, "ALL|NONE|NAME[=V],...", "The environment to pass on",
+                   text_into(settings.exported)},
+                  {"quiet", 'Q', none, "", "Print no notes",
+                   [&settings](const std::string&) { settings.quiet = true; }}});
 }
 
 void add_foreign_options(Options& options, std::vector<std::string>& harmless) {
   for (const Foreign& known : kHarmless) {
-    options.push_back({known.name, known.letter, known.value, "", "", [&harmless, &known](const std::string&) {
-                         const std::string name = fmt::format("--{}", known.name);
-                         if (std::ranges::find(harmless, name) == harmless.end()) harmless.push_back(name);
-                       }});
+    options.push_back(
+        {known.name, known.letter, known.value, "", "", [&harmless, &known](const std::string&) {
+           const std::string name = fmt::format("--{}", known.name);
+           if (std::ranges::find(harmless, name) == harmless.end()) harmless.push_back(name);
+         }});
   }
   for (const Foreign& known : kRefused) {
-    options.push_back({known.name, known.letter, known.value, "", "",
-                       [&known](const std::string&) { throw BadInput("--{} is not supported", known.name); }});
+    options.push_back({known.name, known.letter, known.value, "", "", [&known](const std::string&) {
+                         throw BadInput("--{} is not supported", known.name);
+                       }});
   }
   options.push_back({"distribution", 'm', required, "", "", [](const std::string& value) {
-                       if (!value.starts_with("block")) throw BadInput("--distribution={} is not supported: tasks fill nodes in blocks", value);
+                       if (!value.starts_with("block"))
+                         throw BadInput("--distribution={} is not supported: tasks fill nodes in blocks",
+                                        value);
                      }});
 }
 
@@ -115,11 +181,14 @@ std::vector<std::string> comparisons_of(std::string_view condition) {
   const std::string type = words.empty() ? "" : lower(words.front());
   const auto* known = std::ranges::find(kComparisons, type, [](const auto& row) { return row.first; });
   if (known == std::end(kComparisons) || words.size() < 2) {
-    throw BadInput("--dependency={} is not supported; give afterok, afternotok or afterany, a colon and job ids", condition);
+    throw BadInput(
+        "--dependency={} is not supported; give afterok, afternotok or afterany, a colon and job ids",
+        condition);
   }
   std::vector<std::string> comparisons;
   for (const std::string_view id : std::span(words).subspan(1)) {
-    if (id.find_first_not_of("0123456789_") != id.npos) throw BadInput("--dependency: '{}' is not a job id", id);
+    if (id.find_first_not_of("0123456789_") != id.npos)
+      throw BadInput("--dependency: '{}' is not a job id", id);
     comparisons.push_back(fmt::format("job:{} {}", id, known->second));
   }
   return comparisons;
@@ -136,7 +205,8 @@ void add_shared_options(Options& options, Settings& settings, std::int64_t now) 
 
 std::string dependency_of(std::string_view text) {
   const bool any = text.find('?') != text.npos;
-  if (any && text.find(',') != text.npos) throw BadInput("--dependency takes commas (all) or ? (any), not both");
+  if (any && text.find(',') != text.npos)
+    throw BadInput("--dependency takes commas (all) or ? (any), not both");
   std::vector<std::string> all;
   for (const std::string_view condition : split(text, ",?")) {
     for (std::string& comparison : comparisons_of(trim(condition))) all.push_back(std::move(comparison));
