@@ -16,7 +16,8 @@ struct Terms {
   void add(Terms more) { sum += more.sum, largest = std::max(largest, more.largest); }
 };
 
-Terms sparse_terms(const Graph& graph, const Target& target, std::span<const int> node_of, int begin, int end) {
+Terms sparse_terms(const Graph& graph, const Target& target, std::span<const int> node_of, int begin,
+                   int end) {
   Terms terms;
   for (int rank = begin; rank < end; ++rank) {
     for (const auto& [peer, bytes] : graph.edges(rank)) {
@@ -38,7 +39,8 @@ TESSERA_VECTORIZED Terms row_terms(const Bytes* row, std::span<const int> distan
   return {sum, largest};
 }
 
-Terms dense_terms(const Traffic& traffic, const Ruler& ruler, std::span<const int> node_of, int begin, int end) {
+Terms dense_terms(const Traffic& traffic, const Ruler& ruler, std::span<const int> node_of, int begin,
+                  int end) {
   Terms terms;
   std::vector<Bytes> row(traffic.ranks());
   std::vector<int> distances;
@@ -99,7 +101,8 @@ class Routes {
       const int extent = target_.dimensions()[way / 2].extent;
       if (upward) stride /= extent;
       for (int node = 0; node < target_.nodes(); ++node) {
-        const int value = target_.place(node)[way / 2], above = node + ((value + 1) % extent - value) * stride;
+        const int value = target_.place(node)[way / 2],
+                  above = node + ((value + 1) % extent - value) * stride;
         const Bytes load = changes_[way][node] += value > 0 ? changes_[way][node - stride] : 0;
         if (load > most.bytes) most = {upward ? node : above, upward ? above : node, load};
       }
@@ -112,7 +115,8 @@ class Routes {
   std::vector<std::vector<Bytes>> changes_;  // up and down each dimension, of the link above each node
 };
 
-std::optional<LinkLoad> busiest_link(const Traffic& traffic, const Target& target, std::span<const int> node_of) {
+std::optional<LinkLoad> busiest_link(const Traffic& traffic, const Target& target,
+                                     std::span<const int> node_of) {
   Routes routes(target);
   std::vector<Bytes> bound_for(target.nodes());  // what goes to one node takes one route
   traffic.each_sender([&](int rank, std::span<const Edge> sent) {

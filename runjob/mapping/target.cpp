@@ -34,9 +34,12 @@ std::vector<std::int64_t> cheapest_paths(const std::vector<std::vector<Link>>& l
   return paths;
 }
 
-[[noreturn]] void too_far() { throw BadInput("a path through the target costs more than the limit of {}", kMostDistance); }
+[[noreturn]] void too_far() {
+  throw BadInput("a path through the target costs more than the limit of {}", kMostDistance);
+}
 
-TESSERA_VECTORIZED void add_distances(const Dimension& dimension, int from, const int* to, std::span<int> distances) {
+TESSERA_VECTORIZED void add_distances(const Dimension& dimension, int from, const int* to,
+                                      std::span<int> distances) {
   const int cost = dimension.cost, way_round = dimension.way_round(), longest = dimension.longest_step();
   if (dimension.table) {
     for (std::size_t i = 0; i < distances.size(); ++i) distances[i] += dimension.steps(from, to[i]);
@@ -48,9 +51,11 @@ TESSERA_VECTORIZED void add_distances(const Dimension& dimension, int from, cons
 
 }  // namespace
 
-Target::Target(hw::Layout layout, int ranks_per_node) : layout_(std::move(layout)), is_grid_(layout_.is_grid()) {
+Target::Target(hw::Layout layout, int ranks_per_node)
+    : layout_(std::move(layout)), is_grid_(layout_.is_grid()) {
   const std::size_t nodes = layout_.nodes.size(), axes = layout_.axes.size();
-  if (nodes == 0 || nodes > kMostNodes) throw BadInput("{} nodes: a target has from 1 to {}", nodes, kMostNodes);
+  if (nodes == 0 || nodes > kMostNodes)
+    throw BadInput("{} nodes: a target has from 1 to {}", nodes, kMostNodes);
   if (axes > kMostAxes) throw BadInput("{} dimensions: a target has at most {}", axes, kMostAxes);
   places_.resize(nodes * axes);
   std::vector<int> branch(nodes);
@@ -59,13 +64,14 @@ Target::Target(hw::Layout layout, int ranks_per_node) : layout_(std::move(layout
   set_slots(std::vector<int>(nodes, ranks_per_node));
 }
 
-// `branch` holds each node's switch at the level above. Switches are numbered in the order of their paths from
-// the root, so those of a subtree are consecutive.
+// `branch` holds each node's switch at the level above. Switches are numbered in the order of their paths
+// from the root, so those of a subtree are consecutive.
 void Target::add_dimension(std::size_t axis, std::vector<int>& branch) {
   const hw::Axis& given = layout_.axes[axis];
   Dimension& dimension = dimensions_.emplace_back(Dimension{given.kind, given.extent, given.cost});
   const std::size_t nodes = branch.size(), axes = layout_.axes.size();
-  for (std::size_t node = 0; node < nodes; ++node) places_[node * axes + axis] = layout_.coordinates_of(node)[axis];
+  for (std::size_t node = 0; node < nodes; ++node)
+    places_[node * axes + axis] = layout_.coordinates_of(node)[axis];
   if (given.kind != Kind::level) return;
   std::vector<std::pair<int, int>> paths(nodes);
   for (std::size_t node = 0; node < nodes; ++node) paths[node] = {branch[node], places_[node * axes + axis]};
@@ -82,7 +88,9 @@ void Target::add_dimension(std::size_t axis, std::vector<int>& branch) {
 void Target::measure() {
   std::int64_t diameter = 0;
   least_step_ = kMostDistance;
-  const auto note_step = [&](int cost) { least_step_ = cost > 0 ? std::min(least_step_, cost) : least_step_; };
+  const auto note_step = [&](int cost) {
+    least_step_ = cost > 0 ? std::min(least_step_, cost) : least_step_;
+  };
   for (const Dimension& dimension : dimensions_) {
     if (dimension.table) {
       diameter += *std::max_element(dimension.table->begin(), dimension.table->end());
@@ -100,7 +108,8 @@ void Target::measure() {
 Target Target::of_graph(std::vector<std::string> names, int vertices, std::span<const Link> links) {
   const int nodes = static_cast<int>(names.size());
   if (nodes > kMostGraphNodes || vertices > 4 * kMostGraphNodes)
-    throw BadInput("a graph may have {} nodes, and {} vertices with its switches", kMostGraphNodes, 4 * kMostGraphNodes);
+    throw BadInput("a graph may have {} nodes, and {} vertices with its switches", kMostGraphNodes,
+                   4 * kMostGraphNodes);
   std::vector<std::vector<Link>> links_at(vertices);
   for (const auto& [from, to, cost] : links) {
     if (cost > kMostDistance) too_far();
@@ -111,7 +120,8 @@ Target Target::of_graph(std::vector<std::string> names, int vertices, std::span<
   in_parallel(0, nodes, [&](int from) {
     const std::vector<std::int64_t> paths = cheapest_paths(links_at, from);
     for (int to = 0; to < nodes; ++to) {
-      if (paths[to] == kUnreached) throw BadInput("the graph is not connected: some nodes have no path to others");
+      if (paths[to] == kUnreached)
+        throw BadInput("the graph is not connected: some nodes have no path to others");
       if (paths[to] >> kHopBits > kMostDistance) too_far();
       costs[from * nodes + to] = static_cast<int>(paths[to] >> kHopBits);
       hops[from * nodes + to] = static_cast<int>(paths[to] % (1 << kHopBits));

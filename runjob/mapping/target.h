@@ -21,7 +21,7 @@ inline constexpr int kMostDistance = 1 << 24;
 struct Dimension {
   hw::Axis::Kind kind = hw::Axis::Kind::mesh;
   int extent = 1;
-  int cost = 1;                                    // of a step
+  int cost = 1;                                     // of a step
   std::shared_ptr<const std::vector<int>> table{};  // extent x extent steps
 
   bool is_line() const { return kind == hw::Axis::Kind::mesh || kind == hw::Axis::Kind::torus; }
@@ -29,7 +29,9 @@ struct Dimension {
   // For all kinds but a table, without a branch, so that loops over it become vector instructions.
   int longest_step() const { return is_line() ? extent : 1; }
   int way_round() const { return kind == hw::Axis::Kind::torus ? extent : 2 * extent; }
-  static int steps(int apart, int way_round, int longest) { return std::min(std::min(apart, way_round - apart), longest); }
+  static int steps(int apart, int way_round, int longest) {
+    return std::min(std::min(apart, way_round - apart), longest);
+  }
 
   int steps(int from, int to) const {
     return table ? (*table)[from * extent + to] : steps(std::abs(from - to), way_round(), longest_step());
@@ -48,7 +50,8 @@ class Target {
  public:
   // Node numbers are the layout's. Names may be empty. Throws BadInput past the limits.
   Target(hw::Layout layout, int ranks_per_node);
-  // Any network: its first names.size() vertices are nodes and the rest switches. Bytes take the cheapest path.
+  // Any network: its first names.size() vertices are nodes and the rest switches. Bytes take the cheapest
+  // path.
   static Target of_graph(std::vector<std::string> names, int vertices, std::span<const Link> links);
 
   // How many ranks each node takes; 0 keeps the job off a node without renumbering the rest.
@@ -64,7 +67,8 @@ class Target {
   std::vector<int> usable_nodes() const;
   int most_slots() const { return most_slots_; }
   std::int64_t total_slots() const { return total_slots_; }
-  // Whether the nodes fill a torus or mesh in row-major order, so that routes and ABCDET orders mean something.
+  // Whether the nodes fill a torus or mesh in row-major order, so that routes and ABCDET orders mean
+  // something.
   bool is_grid() const { return is_grid_; }
   bool is_graph() const { return hops_ != nullptr; }
 
@@ -76,7 +80,8 @@ class Target {
   int distance(int a, int b) const {
     const std::span<const int> from = place(a), to = place(b);
     int total = 0;
-    for (std::size_t d = 0; d < from.size(); ++d) total += dimensions_[d].cost * dimensions_[d].steps(from[d], to[d]);
+    for (std::size_t d = 0; d < from.size(); ++d)
+      total += dimensions_[d].cost * dimensions_[d].steps(from[d], to[d]);
     return total;
   }
   // No two nodes are further apart; two that are any distance apart are at least the step apart.

@@ -23,7 +23,9 @@ int checked_ranks(std::int64_t ranks) {
   return static_cast<int>(ranks);
 }
 
-[[noreturn]] void too_many_bytes() { throw BadInput("the traffic adds up to more than the limit of 2^60 bytes"); }
+[[noreturn]] void too_many_bytes() {
+  throw BadInput("the traffic adds up to more than the limit of 2^60 bytes");
+}
 
 // A row's sum, the union of its entries' bits, and its product with a vector, all modulo 2^64.
 struct Digest {
@@ -67,7 +69,8 @@ class Zeros {
 class Tally::Matrix {
  public:
   // Rows are padded, since a column of rows whose length is a power of two falls into one cache set.
-  explicit Matrix(int ranks) : ranks_(ranks), pitch_(ranks | 16), low_(pitch_ * ranks), high_(pitch_ * ranks) {}
+  explicit Matrix(int ranks)
+      : ranks_(ranks), pitch_(ranks | 16), low_(pitch_ * ranks), high_(pitch_ * ranks) {}
 
   void add(int from, int to, double bytes) {
     const auto whole = static_cast<Bytes>(bytes);
@@ -97,11 +100,14 @@ class Tally::Matrix {
   TESSERA_VECTORIZED void copy_row(int rank, std::span<Bytes> row) const {
     std::copy_n(&low_[rank * pitch_], row.size(), row.data());
     if (!wide_) return;
-    for (std::size_t peer = 0; peer < row.size(); ++peer) row[peer] |= Bytes{high_[rank * pitch_ + peer]} << 32;
+    for (std::size_t peer = 0; peer < row.size(); ++peer)
+      row[peer] |= Bytes{high_[rank * pitch_ + peer]} << 32;
   }
 
  private:
-  Bytes get(int i, int j) const { return low_[i * pitch_ + j] | (wide_ ? Bytes{high_[i * pitch_ + j]} << 32 : 0); }
+  Bytes get(int i, int j) const {
+    return low_[i * pitch_ + j] | (wide_ ? Bytes{high_[i * pitch_ + j]} << 32 : 0);
+  }
 
   void set(int i, int j, Bytes bytes) {
     low_[i * pitch_ + j] = static_cast<std::uint32_t>(bytes);
@@ -172,13 +178,15 @@ void Traffic::each_sender(const std::function<void(int, std::span<const Edge>)>&
       row(rank, entries);
       for (int peer = 0; peer < ranks_; ++peer) send(peer, half(peer, entries[peer]));
     } else {
-      for (const auto& [peer, bytes] : graph_.edges(rank)) send(peer, sent_.empty() ? half(peer, bytes) : sent_[edge++]);
+      for (const auto& [peer, bytes] : graph_.edges(rank))
+        send(peer, sent_.empty() ? half(peer, bytes) : sent_[edge++]);
     }
     visit(rank, sent);
   }
 }
 
-Tally::Tally(std::int64_t ranks, Flow flow, std::int64_t expected) : ranks_(checked_ranks(ranks)), flow_(flow) {
+Tally::Tally(std::int64_t ranks, Flow flow, std::int64_t expected)
+    : ranks_(checked_ranks(ranks)), flow_(flow) {
   if (outgrows_list(expected)) {
     become_dense();
   } else {
@@ -190,7 +198,8 @@ Tally::Tally(Tally&&) noexcept = default;
 Tally::~Tally() = default;
 
 bool Tally::outgrows_list(std::int64_t messages) const {
-  return messages > kMostMessages || (ranks_ > kMostListedRanks && messages > std::int64_t{ranks_} * ranks_ / 16);
+  return messages > kMostMessages ||
+         (ranks_ > kMostListedRanks && messages > std::int64_t{ranks_} * ranks_ / 16);
 }
 
 void Tally::become_dense() {
@@ -269,7 +278,8 @@ Traffic Tally::finish() && {
   if (!matrix_) return sparse_traffic();
   matrix_->mirror(flow_ == Flow::both_ways ? 2 : 1);
   const std::shared_ptr<const Matrix> matrix = std::move(matrix_);
-  return Traffic::from_rows(ranks_, [matrix](int rank, std::span<Bytes> row) { matrix->copy_row(rank, row); });
+  return Traffic::from_rows(ranks_,
+                            [matrix](int rank, std::span<Bytes> row) { matrix->copy_row(rank, row); });
 }
 
 }  // namespace tessera::mapping

@@ -130,13 +130,16 @@ Traffic read_dense_text(LineStream& lines) {
   Tally tally(ranks);
   int rank = 0;
   do {
-    if (rank == ranks) throw BadInput("the matrix is not square: it has more rows than its {} columns", ranks);
+    if (rank == ranks)
+      throw BadInput("the matrix is not square: it has more rows than its {} columns", ranks);
     read_row(lines.line(), row);
-    if (std::ssize(row) != ranks) throw BadInput("the matrix is ragged: the first row has {} columns, this one {}", ranks, row.size());
+    if (std::ssize(row) != ranks)
+      throw BadInput("the matrix is ragged: the first row has {} columns, this one {}", ranks, row.size());
     for (int peer = 0; peer < ranks; ++peer) tally.add(rank, peer, row[peer]);
     ++rank;
   } while (next_data(lines));
-  if (rank < ranks) throw BadInput("the matrix is not square: {} and {} columns", counted(rank, "row"), ranks);
+  if (rank < ranks)
+    throw BadInput("the matrix is not square: {} and {} columns", counted(rank, "row"), ranks);
   return std::move(tally).finish();
 }
 

@@ -18,7 +18,8 @@ struct ProfileName {
 
 std::optional<ProfileName> profile_name(const fs::path& file) {
   const std::string dotted = file.stem().extension();
-  const auto rank = file.extension() == ".prof" && !dotted.empty() ? to_integer(dotted.substr(1)) : std::nullopt;
+  const auto rank =
+      file.extension() == ".prof" && !dotted.empty() ? to_integer(dotted.substr(1)) : std::nullopt;
   if (!rank) return std::nullopt;
   return ProfileName{file.stem().stem(), *rank};
 }
@@ -55,10 +56,12 @@ void add_record(std::string_view text, int ranks, Tally& tally) {
   const std::vector<std::string_view> words = split(text);
   if (words.empty() || words[0].starts_with('#')) return;
   const std::string tag = upper(words[0]);
-  if (tag == "D" && words.size() == 4 && words[1] == "MPI_COMM_WORLD" && std::ssize(split(words[3], ",")) != ranks)
+  if (tag == "D" && words.size() == 4 && words[1] == "MPI_COMM_WORLD" &&
+      std::ssize(split(words[3], ",")) != ranks)
     throw BadInput("the run had {} ranks, but there are files for {}", split(words[3], ",").size(), ranks);
   if (tag == "C" || tag == "D" || tag == "O2A" || tag == "A2O" || tag == "A2A") return;
-  if ((tag != "E" && tag != "I" && tag != "S" && tag != "R") || words.size() < 5 || !same_word(words[4], "bytes"))
+  if ((tag != "E" && tag != "I" && tag != "S" && tag != "R") || words.size() < 5 ||
+      !same_word(words[4], "bytes"))
     throw BadInput("expected a line of Open MPI's monitoring, such as 'E SENDER RECEIVER N bytes ...'");
   const auto rank = [&](std::string_view word) {
     return static_cast<int>(parse_integer(word, "a rank that has a file", 0, ranks - 1));

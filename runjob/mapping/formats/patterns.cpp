@@ -39,7 +39,8 @@ struct Drawing {
 
 void draw_stencil(Drawing& drawing) {
   int stride = drawing.ranks();
-  for (const int length : drawing.lengths) drawing.join_along(stride /= length, length, drawing.periodic, kExchange);
+  for (const int length : drawing.lengths)
+    drawing.join_along(stride /= length, length, drawing.periodic, kExchange);
 }
 
 void draw_butterfly(Drawing& drawing) {

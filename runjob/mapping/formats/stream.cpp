@@ -22,7 +22,8 @@ bool LineStream::refill() {
   std::size_t whole = 0;
   while (whole == 0 && !std::feof(file_.get())) {
     const std::size_t held = text.size();
-    if (held > kLongestLine) throw BadInput("{}:{}: the line is longer than 16 MiB", chunk_.name, line_.number + 1);
+    if (held > kLongestLine)
+      throw BadInput("{}:{}: the line is longer than 16 MiB", chunk_.name, line_.number + 1);
     text.resize(held + kChunk);
     text.resize(held + std::fread(&text[held], 1, kChunk, file_.get()));
     if (std::ferror(file_.get())) throw BadInput("{}: {}", chunk_.name, std::strerror(errno));
@@ -33,7 +34,8 @@ bool LineStream::refill() {
   carried_.assign(text, whole);
   text.resize(whole);
   // tidy() counts lines from the chunk's start, so later on a NUL is left for the parser to report.
-  if (line_.number > 0 && text.find('\0') != std::string::npos) std::replace(text.begin(), text.end(), '\0', '?');
+  if (line_.number > 0 && text.find('\0') != std::string::npos)
+    std::replace(text.begin(), text.end(), '\0', '?');
   tidy(chunk_);
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
   rest_ = text;

@@ -30,7 +30,7 @@ class LineStream {
   bool refill();
 
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  Source chunk_;        // whole lines
+  Source chunk_;         // whole lines
   std::string carried_;  // the start of the line after them
   std::string_view rest_;
   Line line_;

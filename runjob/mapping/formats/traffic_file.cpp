@@ -19,8 +19,10 @@ Traffic read_traffic(const std::string& spec, int ranks) {
   const bool exists = spec == "-" || stat(spec.c_str(), &status) == 0;
   if (!exists && is_pattern(spec) && spec.find(':') != std::string::npos) return pattern_traffic(spec, ranks);
   if (auto profile = read_monitoring(spec)) return std::move(*profile);
-  if (S_ISDIR(status.st_mode)) throw BadInput("{}: the folder has no monitoring files, PREFIX.RANK.prof", spec);
-  if (!exists && (is_pattern(spec) || spec.find(':') != std::string::npos)) return pattern_traffic(spec, ranks);
+  if (S_ISDIR(status.st_mode))
+    throw BadInput("{}: the folder has no monitoring files, PREFIX.RANK.prof", spec);
+  if (!exists && (is_pattern(spec) || spec.find(':') != std::string::npos))
+    return pattern_traffic(spec, ranks);
   return read_matrix(spec);
 }
 
@@ -39,7 +41,8 @@ void write_matrix_market(const Traffic& traffic, std::FILE* file) {
       }
     }
   });
-  if (std::fflush(file) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the matrix");
+  if (std::fflush(file) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write the matrix");
 }
 
 void write_matrix_market(const Traffic& traffic, const std::string& path) {

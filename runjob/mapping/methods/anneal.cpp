@@ -29,7 +29,8 @@ struct Block {
   std::array<int, kLanes> change;
 };
 
-TESSERA_VECTORIZED void add_blocks(std::span<const Block> blocks, std::span<const Bond> bonds, int sign, int* table, std::size_t width) {
+TESSERA_VECTORIZED void add_blocks(std::span<const Block> blocks, std::span<const Bond> bonds, int sign,
+                                   int* table, std::size_t width) {
   for (const Block& block : blocks) {
     Lanes change, entries;
     std::memcpy(&change, block.change.data(), sizeof change);
@@ -43,10 +44,12 @@ TESSERA_VECTORIZED void add_blocks(std::span<const Block> blocks, std::span<cons
   }
 }
 
-// Quantiles of the exponential distribution: Metropolis accepts a loss below the temperature times one of these.
+// Quantiles of the exponential distribution: Metropolis accepts a loss below the temperature times one of
+// these.
 const std::array<float, 1024> kLuck = [] {
   std::array<float, 1024> luck{};
-  for (std::size_t at = 0; at < luck.size(); ++at) luck[at] = static_cast<float>(-std::log((static_cast<double>(at) + 0.5) / luck.size()));
+  for (std::size_t at = 0; at < luck.size(); ++at)
+    luck[at] = static_cast<float>(-std::log((static_cast<double>(at) + 0.5) / luck.size()));
   return luck;
 }();
 
@@ -75,15 +78,18 @@ class Annealer::Chain {
   std::vector<int> run(const Schedule& schedule) && {
     constexpr double kQuench = 0.97;  // the last of the work only goes downhill
     std::vector<int> best = node_;
-    std::int64_t least = 0;
+    std::int64_t least = INT64_MAX;
     work_ = 0;
     while (work_ < schedule.work && !bonds_.empty()) {
       for (int rank = 0; rank < size() && work_ < schedule.work; ++rank) {
         const double done = static_cast<double>(work_) / static_cast<double>(schedule.work);
-        if (rank % 256 == 0) heat_ = done > kQuench || schedule.hot == 0 ? 0 : static_cast<float>(setting_.typical_ * schedule.hot * std::pow(schedule.cold / schedule.hot, done));
+        if (rank % 256 == 0)
+          heat_ = done > kQuench ? 0
+                                 : static_cast<float>(setting_.typical_ * schedule.hot *
+                                                      std::pow(schedule.cold / schedule.hot, done));
         visit(rank);
       }
-      if (cost_ < least) least = cost_, best = node_;
+      if (cost_ < least && 2 * work_ > schedule.work) least = cost_, best = node_;
     }
     std::vector<int> node_of(size());
     for (int rank = 0; rank < size(); ++rank) node_of[ranks_[rank]] = best[rank];
@@ -100,7 +106,9 @@ class Annealer::Chain {
   };
 
   int size() const { return static_cast<int>(ranks_.size()); }
-  std::span<const Bond> bonds(int rank) const { return {bonds_.data() + first_bond_[rank], bonds_.data() + first_bond_[rank + 1]}; }
+  std::span<const Bond> bonds(int rank) const {
+    return {bonds_.data() + first_bond_[rank], bonds_.data() + first_bond_[rank + 1]};
+  }
 
   // Heaviest first.
   void copy_bonds() {
@@ -109,9 +117,11 @@ class Annealer::Chain {
     for (const int rank : ranks_) {
       first_bond_.push_back(bonds_.size());
       for (const auto& [peer, bytes] : setting_.graph_.edges(rank)) {
-        if (const int weight = static_cast<int>(static_cast<double>(bytes) * setting_.scale_); weight > 0) bonds_.push_back({number[peer], weight});
+        if (const int weight = static_cast<int>(static_cast<double>(bytes) * setting_.scale_); weight > 0)
+          bonds_.push_back({number[peer], weight});
       }
-      std::sort(bonds_.begin() + first_bond_.back(), bonds_.end(), [](Bond a, Bond b) { return std::pair(a.weight, a.peer) > std::pair(b.weight, b.peer); });
+      std::sort(bonds_.begin() + first_bond_.back(), bonds_.end(),
+                [](Bond a, Bond b) { return std::pair(a.weight, a.peer) > std::pair(b.weight, b.peer); });
     }
     first_bond_.push_back(bonds_.size());
   }
@@ -122,9 +132,11 @@ class Annealer::Chain {
     for (const int node : node_) ++seats_[node].taken;
     for (int node = 0, rank = 0; node < std::ssize(seats_); ++node) {
       Seats& seats = seats_[node];
-      seats = {static_cast<int>(seated_.size()), seats.taken, std::min(setting_.target_.slots()[node], seats.taken + kMostSpareSeats)};
+      seats = {static_cast<int>(seated_.size()), seats.taken,
+               std::min(setting_.target_.slots()[node], seats.taken + kMostSpareSeats)};
       seated_.resize(seats.first + seats.count);
-      for (int seat = seats.first; seat < seats.first + seats.taken; ++seat) seated_[seat] = rank++, seat_of_.push_back(seat);
+      for (int seat = seats.first; seat < seats.first + seats.taken; ++seat)
+        seated_[seat] = rank++, seat_of_.push_back(seat);
     }
   }
 
@@ -194,7 +206,8 @@ class Annealer::Chain {
       trade_[differing] = {columns_.of(from)[d], columns_.of(to)[d]};
       differing += static_cast<std::size_t>(columns_.of(from)[d] != columns_.of(to)[d]);
     }
-    const int asked = std::min(seats.taken, kMostAsked), first = seats.first + static_cast<int>(pick(seats.taken - asked + 1, bits));
+    const int asked = std::min(seats.taken, kMostAsked),
+              first = seats.first + static_cast<int>(pick(seats.taken - asked + 1, bits));
     Swap best{seats.taken < seats.count ? 0 : INT32_MAX, -1};
     for (const int partner : std::span(seated_).subspan(first, asked)) {
       const int* row = &table_[partner * width_];
@@ -239,13 +252,15 @@ class Annealer::Chain {
   std::vector<Seats> seats_;  // of each node, in seated_
   std::vector<int> seated_, seat_of_;
   std::vector<Block> blocks_;
-  std::vector<std::pair<int, int>> trade_{columns_.dimensions()};  // the columns that a partner gains and gives up
+  std::vector<std::pair<int, int>> trade_{
+      columns_.dimensions()};  // the columns that a partner gains and gives up
   float heat_ = 0;
   std::int64_t cost_ = 0;  // since the start
   std::int64_t work_ = 0;
 };
 
-Annealer::Annealer(const Graph& graph, const Target& target) : graph_(graph), target_(target), columns_(target), nearby_(nearby_nodes(target)) {
+Annealer::Annealer(const Graph& graph, const Target& target)
+    : graph_(graph), target_(target), columns_(target), nearby_(nearby_nodes(target)) {
   double strongest = 1, lengths = 0, talking = 0;
   for (int rank = 0; rank < graph.size(); ++rank) {
     double sum = 0, squares = 0;

@@ -14,7 +14,7 @@ namespace tessera::mapping {
 struct Schedule {
   double hot = 0;
   double cold = 0;
-  std::int64_t work = 0;  // in steps that take about a nanosecond
+  std::int64_t work = 0;  // in steps that take a nanosecond or two
 };
 
 // Simulated annealing. A rank tries the nodes of its partners and those next to them, and swaps with whoever
@@ -25,7 +25,7 @@ class Annealer {
 
   // The tables take a number for each rank and column, which on a very large tree is too many.
   bool fits() const;
-  // Returns the best placement that it saw.
+  // Returns the best placement of the second half of the run, which may be worse than the start.
   std::vector<int> run(std::span<const int> node_of, const Schedule& schedule, Random random) const;
 
  private:

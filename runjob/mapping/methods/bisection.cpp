@@ -31,12 +31,12 @@ class Round {
     const std::vector<int> wave_of = leans_ ? waves() : std::vector<int>(jobs());
     const int wave_count = *std::max_element(wave_of.begin(), wave_of.end()) + 1;
     const Buckets by_wave(wave_of, wave_count);
-    for (int visit = 0; visit < (how.revisit && leans_ && jobs() > 1 ? 2 : 1); ++visit) {
+    for (int visit = 0; visit <= (leans_ && jobs() > 1 ? how.revisits : 0); ++visit) {
       for (int wave = 0; wave < wave_count; ++wave) {
         const std::span<const int> batch = by_wave[wave];
         const bool large = batch.size() * members_[batch[0]].size() * how.tries >= kRanksWorthThreads;
         in_parallel(large ? how.threads : 1, static_cast<int>(batch.size()), [&](int at) {
-          cut(batch[at], how.tries, visit > 0, random.fork(2 * job_domains_[batch[at]] + visit));
+          cut(batch[at], how.tries, visit > 0, random.fork(job_domains_[batch[at]]).fork(visit));
         });
       }
     }
@@ -84,9 +84,9 @@ class Round {
       return static_cast<int>(std::min<std::int64_t>(size, domains_[domains_[domain].lower + half].slots));
     };
     Piece piece{{}, std::vector<int>(size, 1), std::vector<Bytes>(size), size - room(1), room(0)};
-    piece.graph.reserve(size, std::accumulate(ranks.begin(), ranks.end(), std::size_t{0}, [&](std::size_t sum, int rank) {
-                          return sum + graph_.edges(rank).size();
-                        }));
+    piece.graph.reserve(
+        size, std::accumulate(ranks.begin(), ranks.end(), std::size_t{0},
+                              [&](std::size_t sum, int rank) { return sum + graph_.edges(rank).size(); }));
     for (const int rank : ranks) {
       double lean = 0;
       for (const auto& [peer, bytes] : graph_.edges(rank)) {
@@ -127,7 +127,8 @@ class Round {
 
 }  // namespace
 
-std::vector<int> bisect(const Graph& graph, const Domains& domains, const Bisection& how, const Random& random) {
+std::vector<int> bisect(const Graph& graph, const Domains& domains, const Bisection& how,
+                        const Random& random) {
   std::vector<int> place(graph.size());
   while (true) {
     Round round(graph, domains, place);

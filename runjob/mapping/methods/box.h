@@ -17,7 +17,9 @@ struct Box {
   int node_slots = 0;      // the fewest that any node has
   int point_slots = 0;
 
-  int node_at(int point, int slot) const { return nodes[point * (point_slots / node_slots) + slot / node_slots]; }
+  int node_at(int point, int slot) const {
+    return nodes[point * (point_slots / node_slots) + slot / node_slots];
+  }
 };
 
 // Smallest first.

@@ -8,8 +8,8 @@
 namespace tessera::mapping {
 
 // Distance is a sum over dimensions. So what a rank would cost on any node is a sum of entries from a short
-// table of its own, with a column for each value of each dimension: 18 for a midplane's 512 nodes. Pricing a move
-// then takes a few look-ups however many partners the rank has; only a move that is made touches them.
+// table of its own, with a column for each value of each dimension: 18 for a midplane's 512 nodes. Pricing a
+// move then takes a few look-ups however many partners the rank has; only a move that is made touches them.
 class Columns {
  public:
   explicit Columns(const Target& target) : target_(target), first_{0} {
@@ -34,7 +34,8 @@ class Columns {
       if (left == reached) continue;
       if (dimension.is_line() || dimension.table) {
         for (int value = 0; value < dimension.extent; ++value)
-          add(first_[d] + value, dimension.cost * (dimension.steps(reached, value) - (left < 0 ? 0 : dimension.steps(left, value))));
+          add(first_[d] + value, dimension.cost * (dimension.steps(reached, value) -
+                                                   (left < 0 ? 0 : dimension.steps(left, value))));
         continue;
       }
       if (left >= 0 && left < reached) add(first_[d] + left, dimension.cost);

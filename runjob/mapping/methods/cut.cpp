@@ -59,7 +59,8 @@ class Heap {
   std::vector<int> position_;
 };
 
-// Fiduccia and Mattheyses: move the vertex that gains most, even at a loss, then go back to the best cut seen.
+// Fiduccia and Mattheyses: move the vertex that gains most, even at a loss, then go back to the best cut
+// seen.
 class Mover {
  public:
   explicit Mover(const Piece& piece)
@@ -92,7 +93,8 @@ class Mover {
     cost_ = lower_ = 0;
     for (int vertex = 0; vertex < size_; ++vertex) {
       Bytes all = 0, across = 0;
-      for (const auto& [peer, bytes] : piece_.graph.edges(vertex)) all += bytes, across += bytes * (side_[peer] ^ side_[vertex]);
+      for (const auto& [peer, bytes] : piece_.graph.edges(vertex))
+        all += bytes, across += bytes * (side_[peer] ^ side_[vertex]);
       const Bytes lean = side_[vertex] != 0 ? piece_.lean[vertex] : -piece_.lean[vertex];
       vertices_[vertex] = {2 * across - all + lean, across > 0 || lean > 0 || all == 0};
       crossing += across;
@@ -102,7 +104,9 @@ class Mover {
     cost_ += crossing / 2;
   }
 
-  int excess() const { return std::max({0, lower_ - piece_.most - tolerated_, piece_.least - tolerated_ - lower_}); }
+  int excess() const {
+    return std::max({0, lower_ - piece_.most - tolerated_, piece_.least - tolerated_ - lower_});
+  }
 
   template <bool kQueue>
   void flip(int vertex) {
@@ -121,7 +125,8 @@ class Mover {
   void queue(int side, bool border_only) {
     for (int vertex = 0; vertex < size_; ++vertex) {
       const Vertex& state = vertices_[vertex];
-      if (side_[vertex] == side && !state.moved && (state.on_border || !border_only)) heaps_[side].set(vertex, state.gain);
+      if (side_[vertex] == side && !state.moved && (state.on_border || !border_only))
+        heaps_[side].set(vertex, state.gain);
     }
   }
 
@@ -175,7 +180,8 @@ std::vector<int> match(const Piece& piece, std::span<const int> order, int heavi
     for (const auto& [peer, bytes] : piece.graph.edges(vertex)) {
       const float rating = static_cast<float>(bytes) / static_cast<float>(piece.weight[peer]);
       const bool fits = piece.weight[vertex] + piece.weight[peer] <= heaviest;
-      const float if_free = static_cast<float>(static_cast<int>(fits) & static_cast<int>(mate[peer] < 0)) * rating;
+      const float if_free =
+          static_cast<float>(static_cast<int>(fits) & static_cast<int>(mate[peer] < 0)) * rating;
       best = std::max(best, rating);
       chosen = if_free > best_free ? peer : chosen;
       best_free = std::max(best_free, if_free);
@@ -192,7 +198,8 @@ Piece coarsen(const Piece& piece, std::span<const int> mate, std::vector<int>& g
   for (int vertex = 0; vertex < piece.graph.size(); ++vertex) {
     const bool opens = mate[vertex] < 0 || mate[vertex] > vertex;
     if (opens) coarse.weight.push_back(0), coarse.lean.push_back(0);
-    const int group = group_of[vertex] = opens ? static_cast<int>(coarse.weight.size()) - 1 : group_of[mate[vertex]];
+    const int group = group_of[vertex] =
+        opens ? static_cast<int>(coarse.weight.size()) - 1 : group_of[mate[vertex]];
     coarse.weight[group] += piece.weight[vertex];
     coarse.lean[group] += piece.lean[vertex];
   }
@@ -225,7 +232,8 @@ Cut descend(const Piece& piece, const Descent& descent, int seeds) {
   if (size <= kSmallGraph) return grow(piece, seeds, descent.random);
   std::vector<int> order = first_numbers(size);
   constexpr int kWindow = 256;  // shuffling further would only miss the cache
-  for (int i = 1; i < size && !descent.in_order; ++i) std::swap(order[i], order[i - descent.random.below(std::min(i + 1, kWindow))]);
+  for (int i = 1; i < size && !descent.in_order; ++i)
+    std::swap(order[i], order[i - descent.random.below(std::min(i + 1, kWindow))]);
   std::vector<int> group_of(size);
   const Piece coarse = coarsen(piece, match(piece, order, descent.heaviest), group_of);
   if (coarse.graph.size() > size * 0.9) return grow(piece, seeds, descent.random);
@@ -248,6 +256,8 @@ Cut find_cut(const Piece& piece, int tries, Random& random) {
   return best;
 }
 
-Cut improve_cut(const Piece& piece, std::vector<std::uint8_t> side) { return Mover(piece).improve(std::move(side)); }
+Cut improve_cut(const Piece& piece, std::vector<std::uint8_t> side) {
+  return Mover(piece).improve(std::move(side));
+}
 
 }  // namespace tessera::mapping

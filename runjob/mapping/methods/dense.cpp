@@ -1,6 +1,5 @@
 #include "runjob/mapping/methods/dense.h"
 
-
 #include "runjob/mapping/methods/columns.h"
 #include "runjob/mapping/support/parallel.h"
 
@@ -37,7 +36,8 @@ std::vector<Edge> heaviest_of(std::span<const Bytes> row, int rank, std::size_t 
 TESSERA_VECTORIZED void add_row(std::span<const Bytes> row, float sign, float* __restrict sum) {
   for (std::size_t at = 0; at < row.size(); ++at) {
     const auto bits = static_cast<std::uint64_t>(row[at]);
-    sum[at] += sign * (static_cast<float>(static_cast<int>(bits >> 31)) * 0x1p31F + static_cast<float>(static_cast<int>(bits & 0x7fffffff)));
+    sum[at] += sign * (static_cast<float>(static_cast<int>(bits >> 31)) * 0x1p31F +
+                       static_cast<float>(static_cast<int>(bits & 0x7fffffff)));
   }
 }
 
@@ -45,13 +45,21 @@ TESSERA_VECTORIZED void add_scaled(std::span<const float> terms, float factor, f
   for (std::size_t at = 0; at < terms.size(); ++at) sum[at] += factor * terms[at];
 }
 
-// The tables of columns.h, stored column by column: a swap changes every rank's, and is then a few long vector
-// sums. Floats are precise enough to choose by, and the result is scored exactly afterwards.
+// The tables of columns.h, stored column by column: a swap changes every rank's, and is then a few long
+// vector sums. Floats are precise enough to choose by, and the result is scored exactly afterwards.
 class Swapper {
  public:
   Swapper(const Traffic& traffic, const Target& target, const Columns& columns, std::vector<int>& node_of)
-      : traffic_(traffic), target_(target), columns_(columns), node_of_(node_of), pitch_(traffic.ranks() | 16),
-        table_(pitch_ * columns.count()), members_(target.nodes()), row_(traffic.ranks()), moved_(traffic.ranks()), own_(columns.count()) {
+      : traffic_(traffic),
+        target_(target),
+        columns_(columns),
+        node_of_(node_of),
+        pitch_(traffic.ranks() | 16),
+        table_(pitch_ * columns.count()),
+        members_(target.nodes()),
+        row_(traffic.ranks()),
+        moved_(traffic.ranks()),
+        own_(columns.count()) {
     for (int rank = 0; rank < traffic.ranks(); ++rank) members_[node_of[rank]].push_back(rank);
     for (int node = 0; node < target.nodes(); ++node) {
       for (const int rank : members_[node]) traffic.row(rank, row_), add_row(row_, 1, moved_.data());
@@ -89,7 +97,8 @@ class Swapper {
 
   std::span<const Offer> cheapest_nodes(int rank) {
     constexpr int kRanksAsked = 256;
-    for (std::size_t column = 0; column < own_.size(); ++column) own_[column] = table_[column * pitch_ + rank];
+    for (std::size_t column = 0; column < own_.size(); ++column)
+      own_[column] = table_[column * pitch_ + rank];
     const auto price = [&](int node) {
       float sum = 0;
       for (const int column : columns_.of(node)) sum += own_[column];
@@ -100,7 +109,8 @@ class Swapper {
     for (const int node : usable_) {
       if (const float loss = price(node) - here; loss < 0) offers_.push_back({loss, node});
     }
-    const std::size_t count = std::min<std::size_t>(offers_.size(), std::max(4, kRanksAsked / target_.most_slots()));
+    const std::size_t count =
+        std::min<std::size_t>(offers_.size(), std::max(4, kRanksAsked / target_.most_slots()));
     std::nth_element(offers_.begin(), offers_.begin() + count, offers_.end());
     return std::span(offers_).first(count);
   }
@@ -111,7 +121,8 @@ class Swapper {
     Offer best = std::ssize(members_[offer.node]) < target_.slots()[offer.node] ? offer : Offer();
     for (const int partner : members_[offer.node]) {
       float loss = offer.loss + 2 * apart * static_cast<float>(row_[partner]);
-      for (std::size_t d = 0; d < from.size(); ++d) loss += table_[from[d] * pitch_ + partner] - table_[to[d] * pitch_ + partner];
+      for (std::size_t d = 0; d < from.size(); ++d)
+        loss += table_[from[d] * pitch_ + partner] - table_[to[d] * pitch_ + partner];
       if (loss < best.loss) best = {loss, offer.node, partner};
     }
     return best;
@@ -153,12 +164,15 @@ Graph heaviest_partners(const Traffic& traffic, int partners, Bytes floor, int t
   std::vector<std::vector<Edge>> chosen(traffic.ranks());
   in_ranges(threads, traffic.ranks(), [&](int, int begin, int end) {
     std::vector<Bytes> row(traffic.ranks());
-    for (int rank = begin; rank < end; ++rank) traffic.row(rank, row), chosen[rank] = heaviest_of(row, rank, partners, floor);
+    for (int rank = begin; rank < end; ++rank)
+      traffic.row(rank, row), chosen[rank] = heaviest_of(row, rank, partners, floor);
   });
   for (int rank = 0; rank < traffic.ranks(); ++rank) {
-    for (const auto& [peer, bytes] : std::span(chosen[rank]).first(std::min<std::size_t>(partners, chosen[rank].size()))) {
+    for (const auto& [peer, bytes] :
+         std::span(chosen[rank]).first(std::min<std::size_t>(partners, chosen[rank].size()))) {
       const auto end = chosen[peer].begin() + std::min<std::size_t>(partners, chosen[peer].size());
-      if (std::find(chosen[peer].begin(), end, Edge{rank, bytes}) == end) chosen[peer].push_back({rank, bytes});
+      if (std::find(chosen[peer].begin(), end, Edge{rank, bytes}) == end)
+        chosen[peer].push_back({rank, bytes});
     }
   }
   Graph graph;
@@ -172,7 +186,8 @@ Graph heaviest_partners(const Traffic& traffic, int partners, Bytes floor, int t
 Bytes heaviest_pair(const Traffic& traffic) {
   const Graph tops = traffic.is_dense() ? heaviest_partners(traffic, 1, 0, 0) : Graph();
   Bytes heaviest = 0;
-  for (const Edge& edge : (traffic.is_dense() ? tops : traffic.graph()).edges()) heaviest = std::max(heaviest, edge.bytes);
+  for (const Edge& edge : (traffic.is_dense() ? tops : traffic.graph()).edges())
+    heaviest = std::max(heaviest, edge.bytes);
   return heaviest;
 }
 

@@ -1,13 +1,11 @@
 #include "runjob/mapping/methods/domains.h"
 
-
 namespace tessera::mapping {
 
-Domains::Domains(const Target& target, int lanes) : target_(target), lanes_(lanes), nodes_(target.usable_nodes()) {
+Domains::Domains(const Target& target) : target_(target), nodes_(target.usable_nodes()) {
   domains_.reserve(2 * nodes_.size());
   spans_.reserve(2 * nodes_.size() * target.dimensions().size());
-  std::vector<int> earlier;
-  cut(add(0, static_cast<int>(nodes_.size())), earlier);
+  cut(add(0, static_cast<int>(nodes_.size())));
 }
 
 int Domains::add(int begin, int end) {
@@ -42,20 +40,17 @@ double Domains::price(int domain, int dimension) const {
   if (dimensions[dimension].is_line()) return dimensions[dimension].cost * (high - low + 1) / 2.0;
   if (dimensions[dimension].kind == hw::Axis::Kind::clique) return dimensions[dimension].cost;
   double sum = 0;
-  for (const Dimension& below : dimensions.subspan(dimension)) sum += below.kind == hw::Axis::Kind::level ? below.cost : 0;
+  for (const Dimension& below : dimensions.subspan(dimension))
+    sum += below.kind == hw::Axis::Kind::level ? below.cost : 0;
   return sum;
 }
 
-// `earlier` has the dimension of each cut that led here. Returns -1 if the nodes all share one point.
-int Domains::choose_dimension(int domain, std::span<const int> earlier) const {
-  const int depth = static_cast<int>(earlier.size());
-  if (lanes_ > 0 && depth >= lanes_ && price(domain, earlier[depth - lanes_]) >= 0) return earlier[depth - lanes_];
-  const std::span<const int> busy = earlier.last(std::clamp(lanes_ - 1, 0, depth));
+// Returns -1 if the nodes all share one point.
+int Domains::choose_dimension(int domain) const {
   int chosen = -1;
-  std::pair<bool, double> best{false, -1};
+  double highest = -1;
   for (int d = 0; d < std::ssize(target_.dimensions()); ++d) {
-    const std::pair merit{std::find(busy.begin(), busy.end(), d) == busy.end(), price(domain, d)};
-    if (merit.second >= 0 && merit > best) best = merit, chosen = d;
+    if (const double crossing = price(domain, d); crossing > highest) highest = crossing, chosen = d;
   }
   return chosen;
 }
@@ -75,7 +70,8 @@ int Domains::part_along(int domain, int dimension) {
 // Starts from one node and its nearest, and lets each node join the half that it is nearer to on average.
 // The cut then falls at the widest gap near the middle, which on a ragged tree is between two switches.
 int Domains::part_graph(int domain) {
-  const std::span<int> members(&nodes_[domains_[domain].begin], domains_[domain].end - domains_[domain].begin);
+  const std::span<int> members(&nodes_[domains_[domain].begin],
+                               domains_[domain].end - domains_[domain].begin);
   const int count = static_cast<int>(members.size());
   const Dimension& graph = target_.dimensions()[0];
   const int centre = span(domain, 0).low;
@@ -88,36 +84,41 @@ int Domains::part_graph(int domain) {
     for (int i = 0; i < count; ++i) {
       ranked[i] = {round == 0 ? graph.steps(outlier, members[i]) : 0, members[i]};
       for (int j = 0; j < count && round > 0; ++j)
-        ranked[i].first += graph.steps(members[i], members[j]) * (j < half ? 1.0 / half : -1.0 / (count - half));
+        ranked[i].first +=
+            graph.steps(members[i], members[j]) * (j < half ? 1.0 / half : -1.0 / (count - half));
     }
     std::sort(ranked.begin(), ranked.end());
-    const auto gap = [&](int at) { return (ranked[at].first - ranked[at - 1].first) * std::min(at, count - at); };
+    const auto gap = [&](int at) {
+      return (ranked[at].first - ranked[at - 1].first) * std::min(at, count - at);
+    };
     half = count / 2;
-    for (int at = std::max(1, count / 4); at <= count - std::max(1, count / 4); ++at) half = gap(at) > gap(half) ? at : half;
+    for (int at = std::max(1, count / 4); at <= count - std::max(1, count / 4); ++at)
+      half = gap(at) > gap(half) ? at : half;
     for (int i = 0; i < count; ++i) members[i] = ranked[i].second;
   }
   return domains_[domain].begin + half;
 }
 
-void Domains::cut(int domain, std::vector<int>& earlier) {
+void Domains::cut(int domain) {
   const int begin = domains_[domain].begin, end = domains_[domain].end;
   if (end - begin == 1) return;
-  const int dimension = target_.is_graph() ? 0 : choose_dimension(domain, earlier);
-  const int middle = target_.is_graph() ? part_graph(domain) : dimension < 0 ? (begin + end) / 2 : part_along(domain, dimension);
+  const int dimension = target_.is_graph() ? 0 : choose_dimension(domain);
+  const int middle = target_.is_graph() ? part_graph(domain)
+                     : dimension < 0    ? (begin + end) / 2
+                                        : part_along(domain, dimension);
   const int lower = add(begin, middle);
   add(middle, end);
   domains_[domain].lower = lower;
   domains_[domain].dimension = std::max(dimension, 0);
-  earlier.push_back(domains_[domain].dimension);
-  cut(lower, earlier);
-  cut(lower + 1, earlier);
-  earlier.pop_back();
+  cut(lower);
+  cut(lower + 1);
 }
 
 double Domains::lean(int domain, int other) const {
   const int d = domains_[domain].dimension;
   const Dimension& dimension = target_.dimensions()[d];
-  const Span lower = span(domains_[domain].lower, d), upper = span(domains_[domain].lower + 1, d), there = span(other, d);
+  const Span lower = span(domains_[domain].lower, d), upper = span(domains_[domain].lower + 1, d),
+             there = span(other, d);
   const auto apart = [&](Span a, Span b) {
     if (dimension.table) return dimension.steps(a.low, b.low);
     if (!dimension.is_line()) return a.low <= b.high && b.low <= a.high ? 0 : 1;

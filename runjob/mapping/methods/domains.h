@@ -8,7 +8,8 @@
 
 namespace tessera::mapping {
 
-// The usable nodes of a target, cut in halves again and again until each stands alone. Domain 0 is all of them.
+// The usable nodes of a target, cut in halves again and again until each stands alone. Domain 0 is all of
+// them.
 class Domains {
  public:
   struct Domain {
@@ -18,10 +19,8 @@ class Domains {
     int dimension = 0;  // that parts them
   };
 
-  // With no `lanes`, each cut crosses the dimension that costs most. Otherwise cuts take turns among so many
-  // dimensions and use each one up. That suits the traffic of a body with as many dimensions, whose own best
-  // cuts take turns in the same way: each of its axes then lies along few of the network's.
-  Domains(const Target& target, int lanes);
+  // Each cut crosses the dimension that costs most.
+  explicit Domains(const Target& target);
 
   const Domain& operator[](int domain) const { return domains_[domain]; }
   std::span<const int> nodes() const { return nodes_; }
@@ -37,17 +36,18 @@ class Domains {
     int low, high;
   };
 
-  const Span& span(int domain, int dimension) const { return spans_[domain * target_.dimensions().size() + dimension]; }
+  const Span& span(int domain, int dimension) const {
+    return spans_[domain * target_.dimensions().size() + dimension];
+  }
   int add(int begin, int end);
   int centre_of(std::span<const int> nodes) const;
   double price(int domain, int dimension) const;
-  int choose_dimension(int domain, std::span<const int> earlier) const;
+  int choose_dimension(int domain) const;
   int part_along(int domain, int dimension);
   int part_graph(int domain);
-  void cut(int domain, std::vector<int>& earlier);
+  void cut(int domain);
 
   const Target& target_;
-  int lanes_;
   std::vector<int> nodes_;
   std::vector<Domain> domains_;
   std::vector<Span> spans_;  // of each domain in each dimension; in a graph, the domain's centre

@@ -26,8 +26,15 @@ std::vector<int> branching_order(const Graph& graph) {
 class Branching {
  public:
   Branching(const Graph& graph, const Target& target, std::vector<int> known)
-      : graph_(graph), target_(target), nodes_(target.usable_nodes()), ruler_(target, nodes_), least_(sum_com(graph, target, known)),
-        best_(std::move(known)), node_of_(graph.size()), prices_(graph.size(), std::vector<Bytes>(nodes_.size())), distances_(nodes_.size()) {
+      : graph_(graph),
+        target_(target),
+        nodes_(target.usable_nodes()),
+        ruler_(target, nodes_),
+        least_(sum_com(graph, target, known)),
+        best_(std::move(known)),
+        node_of_(graph.size()),
+        prices_(graph.size(), std::vector<Bytes>(nodes_.size())),
+        distances_(nodes_.size()) {
     for (const int node : nodes_) free_.push_back(target.slots()[node]);
     find_twins();
     bound_rest();
@@ -49,7 +56,8 @@ class Branching {
     }
   }
 
-  // What the ranks from each on must cost among themselves: all but the heaviest few partners are off the node.
+  // What the ranks from each on must cost among themselves: all but the heaviest few partners are off the
+  // node.
   void bound_rest() {
     for (int from = 0; from <= graph_.size(); ++from) {
       Bytes sum = 0;
@@ -57,7 +65,8 @@ class Branching {
         std::vector<Bytes> weights;
         for (const auto& [peer, bytes] : graph_.edges(rank)) weights.push_back(peer >= from ? bytes : 0);
         std::sort(weights.rbegin(), weights.rend());
-        for (std::size_t at = 0; at < std::min(weights.size(), nearest_.size()); ++at) sum += weights[at] * nearest_[at];
+        for (std::size_t at = 0; at < std::min(weights.size(), nearest_.size()); ++at)
+          sum += weights[at] * nearest_[at];
       }
       rest_.push_back(sum / 2);
     }
@@ -65,11 +74,13 @@ class Branching {
 
   // The least that the k-th nearest other slot is away, from any slot.
   std::vector<int> nearest_slots() const {
-    std::vector<int> nearest(graph_.size() - 1, nodes_.size() <= kMostGraphNodes ? kMostDistance : 0), distances(nodes_.size()), slots;
+    std::vector<int> nearest(graph_.size() - 1, nodes_.size() <= kMostGraphNodes ? kMostDistance : 0),
+        distances(nodes_.size()), slots;
     for (std::size_t at = 0; at < nodes_.size() && nodes_.size() <= kMostGraphNodes; ++at) {
       ruler_.measure(nodes_[at], distances);
       slots.clear();
-      for (std::size_t to = 0; to < nodes_.size(); ++to) slots.insert(slots.end(), std::min(graph_.size(), target_.slots()[nodes_[to]]), distances[to]);
+      for (std::size_t to = 0; to < nodes_.size(); ++to)
+        slots.insert(slots.end(), std::min(graph_.size(), target_.slots()[nodes_[to]]), distances[to]);
       std::partial_sort(slots.begin(), slots.begin() + graph_.size(), slots.end());
       for (std::size_t k = 0; k < nearest.size(); ++k) nearest[k] = std::min(nearest[k], slots[k + 1]);
     }
@@ -80,14 +91,16 @@ class Branching {
     free_[at] -= sign;
     ruler_.measure(nodes_[at], distances_);
     for (const auto& [peer, bytes] : graph_.edges(rank)) {
-      for (std::size_t to = 0; to < nodes_.size() && peer > rank; ++to) prices_[peer][to] += sign * bytes * distances_[to];
+      for (std::size_t to = 0; to < nodes_.size() && peer > rank; ++to)
+        prices_[peer][to] += sign * bytes * distances_[to];
     }
     work_ += std::ssize(nodes_) * graph_.size() + 100;
   }
 
   Bytes cheapest(int rank) const {
     Bytes least = INT64_MAX;
-    for (std::size_t at = 0; at < nodes_.size(); ++at) least = std::min(least, free_[at] > 0 ? prices_[rank][at] : INT64_MAX);
+    for (std::size_t at = 0; at < nodes_.size(); ++at)
+      least = std::min(least, free_[at] > 0 ? prices_[rank][at] : INT64_MAX);
     return least;
   }
 
@@ -101,7 +114,9 @@ class Branching {
     Bytes bound = cost + rest_[rank];
     for (int later = rank + 1; later < graph_.size(); ++later) bound += cheapest(later);
     for (std::size_t at = 0; at < nodes_.size() && work_ < kMostWork; ++at) {
-      if (free_[at] == 0 || bound + prices_[rank][at] >= least_ || (follows_twin_[at] && is_empty(at) && is_empty(at - 1))) continue;
+      if (free_[at] == 0 || bound + prices_[rank][at] >= least_ ||
+          (follows_twin_[at] && is_empty(at) && is_empty(at - 1)))
+        continue;
       node_of_[rank] = nodes_[at];
       charge(rank, at, 1);
       place(rank + 1, cost + prices_[rank][at]);

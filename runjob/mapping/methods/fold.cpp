@@ -21,7 +21,8 @@ class Numerals {
   // `padded` rounds each length up to a power of two, for grids whose own factors fit nowhere.
   Numerals(const Grid& grid, Code code, bool padded, Random& random) : grid_(grid) {
     for (const int length : grid.lengths) {
-      std::vector<int> factors = prime_factors(padded ? static_cast<int>(std::bit_ceil<unsigned>(length)) : length);
+      std::vector<int> factors =
+          prime_factors(padded ? static_cast<int>(std::bit_ceil<unsigned>(length)) : length);
       random.shuffle(factors);
       Axis& axis = axes_.emplace_back(Axis{radices_.size(), factors.size(), {}});
       radices_.insert(radices_.end(), factors.begin(), factors.end());
@@ -36,7 +37,8 @@ class Numerals {
     int point = grid_.point_of[rank];
     for (std::size_t a = 0; a < axes_.size(); point /= grid_.lengths[a++]) {
       const Axis& axis = axes_[a];
-      std::copy_n(axis.digits.begin() + point % grid_.lengths[a] * axis.count, axis.count, digits.begin() + axis.first);
+      std::copy_n(axis.digits.begin() + point % grid_.lengths[a] * axis.count, axis.count,
+                  digits.begin() + axis.first);
     }
     return digits;
   }
@@ -81,12 +83,13 @@ struct Hand {
   }
 };
 
-// Edges that stand for all. They are sorted into kinds by the digits in which their ends differ, and every kind
-// gets its share of samples: the rare edge that carries into the top digit decides whether a fold is perfect.
+// Edges that stand for all. They are sorted into kinds by the digits in which their ends differ, and every
+// kind gets its share of samples: the rare edge that carries into the top digit decides whether a fold is
+// perfect.
 class Sample {
  public:
   Sample(const Graph& graph, const Numerals& numerals, Random& random) : ends_(numerals.radices().size()) {
-    constexpr int kMostRanksSeen = 1 << 15;
+    constexpr int kMostRanksSeen = 1 << 14;
     std::map<std::uint32_t, Kind> kinds;
     double total = 0;
     for (int seen = 0; seen < std::min(graph.size(), kMostRanksSeen); ++seen) {
@@ -102,17 +105,20 @@ class Sample {
   }
 
   // The sampled bytes times their steps along one side.
-  TESSERA_VECTORIZED double price(const Hand& hand, const Dimension& side, std::span<const int> radices) const {
+  TESSERA_VECTORIZED double price(const Hand& hand, const Dimension& side,
+                                  std::span<const int> radices) const {
     std::array<int, 2 * kSamples> positions{};
     int below = 1;
     for (const int digit : hand.held()) {
-      for (int end = 0; end < 2 * kSamples; ++end) positions[end] = hand.extend(positions[end], below, ends_[digit][end]);
+      for (int end = 0; end < 2 * kSamples; ++end)
+        positions[end] = hand.extend(positions[end], below, ends_[digit][end]);
       below *= radices[digit];
     }
     const int way_round = side.way_round(), longest = side.longest_step();
     std::uint64_t sum = 0;
     for (int edge = 0; edge < kSamples; ++edge) {
-      const std::uint32_t steps = Dimension::steps(std::abs(positions[edge] - positions[kSamples + edge]), way_round, longest);
+      const std::uint32_t steps =
+          Dimension::steps(std::abs(positions[edge] - positions[kSamples + edge]), way_round, longest);
       sum += std::uint64_t{steps} * weights_[edge];
     }
     return static_cast<double>(sum) * side.cost;
@@ -124,18 +130,24 @@ class Sample {
     std::vector<double> bytes_so_far;
 
     double bytes() const { return bytes_so_far.empty() ? 0 : bytes_so_far.back(); }
-    void add(int rank, int peer, double more) { bytes_so_far.push_back(bytes() + more), edges.emplace_back(rank, peer); }
+    void add(int rank, int peer, double more) {
+      bytes_so_far.push_back(bytes() + more), edges.emplace_back(rank, peer);
+    }
   };
 
   std::uint32_t differing(const Digits& a, const Digits& b) const {
     std::uint32_t mask = 0;
-    for (std::size_t digit = 0; digit < ends_.size(); ++digit) mask |= static_cast<std::uint32_t>(a[digit] != b[digit]) << digit;
+    for (std::size_t digit = 0; digit < ends_.size(); ++digit)
+      mask |= static_cast<std::uint32_t>(a[digit] != b[digit]) << digit;
     return mask;
   }
 
   // Kinds get samples as the fourth root of their bytes, and each sample weighs what makes up for that.
-  void draw(const std::map<std::uint32_t, Kind>& kinds, double total, const Numerals& numerals, Random& random) {
-    const auto appeal = [&](const Kind& kind) { return std::sqrt(std::sqrt(kind.bytes())) * (kind.bytes() < total * 1e-4 ? 0.25 : 1); };
+  void draw(const std::map<std::uint32_t, Kind>& kinds, double total, const Numerals& numerals,
+            Random& random) {
+    const auto appeal = [&](const Kind& kind) {
+      return std::sqrt(std::sqrt(kind.bytes())) * (kind.bytes() < total * 1e-4 ? 0.25 : 1);
+    };
     double all = 0, passed = 0;
     for (const auto& entry : kinds) all += appeal(entry.second);
     int taken = 0;
@@ -143,23 +155,28 @@ class Sample {
       const int until = std::min<int>(kSamples, std::lround((passed += appeal(kind)) / all * kSamples));
       const double share = until - taken > 1 ? until - taken : appeal(kind) / all * kSamples;
       for (; taken < until; ++taken) {
-        const auto at = std::lower_bound(kind.bytes_so_far.begin(), kind.bytes_so_far.end(), random.uniform() * kind.bytes());
+        const auto at = std::lower_bound(kind.bytes_so_far.begin(), kind.bytes_so_far.end(),
+                                         random.uniform() * kind.bytes());
         const auto [rank, peer] = kind.edges[at - kind.bytes_so_far.begin()];
         const Digits from = numerals.of(rank), to = numerals.of(peer);
-        for (std::size_t digit = 0; digit < ends_.size(); ++digit) ends_[digit][taken] = from[digit], ends_[digit][kSamples + taken] = to[digit];
-        weights_[taken] = static_cast<std::uint32_t>(std::ceil(std::min(1.0, kind.bytes() / total / share) * 0x1p30));
+        for (std::size_t digit = 0; digit < ends_.size(); ++digit)
+          ends_[digit][taken] = from[digit], ends_[digit][kSamples + taken] = to[digit];
+        weights_[taken] =
+            static_cast<std::uint32_t>(std::ceil(std::min(1.0, kind.bytes() / total / share) * 0x1p30));
       }
     }
   }
 
-  std::vector<std::array<int, 2 * kSamples>> ends_;  // for each digit, its value at one end of each edge, then at the other
+  std::vector<std::array<int, 2 * kSamples>>
+      ends_;  // for each digit, its value at one end of each edge, then at the other
   std::array<std::uint32_t, kSamples> weights_{};
 };
 
 // A hand for each side of the box, and a last one for the slot.
 class Deal {
  public:
-  Deal(const Box& box, std::span<const int> radices) : box_(&box), radices_(radices), hands_(box.sides.size() + 1), prices_(hands_.size()) {}
+  Deal(const Box& box, std::span<const int> radices)
+      : box_(&box), radices_(radices), hands_(box.sides.size() + 1), prices_(hands_.size()) {}
 
   // At random, the largest radices first. False if some digit found no room.
   bool start(Random& random) {
@@ -173,7 +190,8 @@ class Deal {
         const std::int64_t needed = size_of(hands_[side]) * radices_[digit];
         return needed > room(side) ? 0 : room(side) % needed != 0 ? 1 : 2;
       };
-      const int side = *std::max_element(sides.begin(), sides.end(), [&](int a, int b) { return merit(a) < merit(b); });
+      const int side =
+          *std::max_element(sides.begin(), sides.end(), [&](int a, int b) { return merit(a) < merit(b); });
       hands_[side].insert(0, digit);
       return size_of(hands_[side]) <= room(side);
     });
@@ -182,23 +200,28 @@ class Deal {
   // Anneals. The temperature is a share of the price, and falls far, since top digits matter a thousand times
   // less than bottom ones.
   void improve(const Sample& sample, Random& random) {
-    for (std::size_t side = 0; side < hands_.size(); ++side) prices_[side] = price_of(sample, side, hands_[side]);
-    const int steps = 12 * static_cast<int>(radices_.size() * radices_.size());
+    for (std::size_t side = 0; side < hands_.size(); ++side)
+      prices_[side] = price_of(sample, side, hands_[side]);
+    const int steps = 16 * static_cast<int>(radices_.size() * radices_.size());
     const double cooling = std::pow(0.002, 1.0 / steps);
     double heat = 0.05;
-    for (int step = 0; step < steps; ++step, heat *= cooling) try_change(sample, -heat * price() * std::log(random.uniform()), random);
+    for (int step = 0; step < steps; ++step, heat *= cooling)
+      try_change(sample, -heat * price() * std::log(random.uniform()), random);
   }
 
   double price() const { return std::accumulate(prices_.begin(), prices_.end(), 0.0); }
 
   int node_of(const Digits& digits) const {
     int point = 0;
-    for (std::size_t side = 0; side < box_->sides.size(); ++side) point = point * room(side) + position(hands_[side], digits);
+    for (std::size_t side = 0; side < box_->sides.size(); ++side)
+      point = point * room(side) + position(hands_[side], digits);
     return box_->node_at(point, position(hands_.back(), digits));
   }
 
  private:
-  int room(std::size_t side) const { return side < box_->sides.size() ? box_->sides[side].extent : box_->point_slots; }
+  int room(std::size_t side) const {
+    return side < box_->sides.size() ? box_->sides[side].extent : box_->point_slots;
+  }
 
   std::int64_t size_of(const Hand& hand) const {
     std::int64_t size = 1;
@@ -225,7 +248,8 @@ class Deal {
       const std::uint8_t digit = from.remove(at);
       to.insert(random.below(to.count + 1), digit);
     } else {
-      const int there = random.below(to.count), run = kind > 5 ? std::min(from.count - at, to.count - there) : 1;
+      const int there = random.below(to.count),
+                run = kind > 5 ? std::min(from.count - at, to.count - there) : 1;
       std::swap_ranges(from.digits.begin() + at, from.digits.begin() + at + run, to.digits.begin() + there);
     }
   }
@@ -236,7 +260,8 @@ class Deal {
     const Hand old_a = hands_[a], old_b = hands_[b];
     change(hands_[a], hands_[b], random);
     if (size_of(hands_[a]) <= room(a) && size_of(hands_[b]) <= room(b)) {
-      const double price_a = price_of(sample, a, hands_[a]), price_b = a == b ? price_a : price_of(sample, b, hands_[b]);
+      const double price_a = price_of(sample, a, hands_[a]),
+                   price_b = a == b ? price_a : price_of(sample, b, hands_[b]);
       if (price_a - prices_[a] + (a == b ? 0 : price_b - prices_[b]) <= allowed) {
         prices_[a] = price_a, prices_[b] = price_b;
         return;
@@ -251,34 +276,22 @@ class Deal {
   std::vector<double> prices_;
 };
 
-std::optional<Deal> best_deal(const Graph& graph, const Numerals& numerals, const Box& box, int searches, Random& random) {
-  constexpr int kStarts = 8;
-  Deal deal(box, numerals.radices());
-  std::optional<Sample> sample;
-  std::optional<Deal> best;
-  for (int search = 0; search < searches && numerals.radices().size() < kMostDigits; ++search) {
-    for (int starts = 1; !deal.start(random); ++starts) {
-      if (starts == kStarts) return best;
-    }
-    if (!sample) sample.emplace(graph, numerals, random);
-    deal.improve(*sample, random);
-    if (!best || deal.price() < best->price()) best = deal;
-  }
-  return best;
-}
-
 }  // namespace
 
-std::optional<std::vector<int>> fold(const Graph& graph, const Grid& grid, Code code, const Box& box, int searches, Random random) {
+std::vector<int> fold(const Graph& graph, const Grid& grid, Code code, const Box& box, Random random) {
+  constexpr int kStarts = 8;
   for (const bool padded : {false, true}) {
     const Numerals numerals(grid, code, padded, random);
-    const std::optional<Deal> deal = best_deal(graph, numerals, box, searches, random);
-    if (!deal) continue;
+    Deal deal(box, numerals.radices());
+    int starts = numerals.radices().size() < kMostDigits ? kStarts : 0;
+    while (starts > 0 && !deal.start(random)) --starts;
+    if (starts == 0) continue;
+    deal.improve(Sample(graph, numerals, random), random);
     std::vector<int> node_of(graph.size());
-    for (int rank = 0; rank < graph.size(); ++rank) node_of[rank] = deal->node_of(numerals.of(rank));
+    for (int rank = 0; rank < graph.size(); ++rank) node_of[rank] = deal.node_of(numerals.of(rank));
     return node_of;
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace tessera::mapping

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "runjob/mapping/methods/box.h"
@@ -14,13 +13,12 @@ namespace tessera::mapping {
 // that is defined on the bits of the rank, such as a transpose.
 enum class Code : std::uint8_t { reflected, plain };
 
-// Folds a grid of ranks into a box of nodes. Each coordinate is written in digits of prime radix, and a search
-// deals the digits out to the sides of the box and to the slots of a node. With plain digits of the rank
-// number, the ABCDET orders are a few of these deals.
+// Folds a grid of ranks into a box of nodes. Each coordinate is written in digits of prime radix, and a
+// search deals the digits out to the sides of the box and to the slots of a node. With plain digits of the
+// rank number, the ABCDET orders are a few of these deals.
 //
 // A deal is priced on a few hundred edges, so the search takes the same time for any number of ranks.
 // Returns each rank's node, or nothing if the digits do not fit.
-std::optional<std::vector<int>> fold(const Graph& graph, const Grid& grid, Code code, const Box& box, int searches,
-                                     Random random);
+std::vector<int> fold(const Graph& graph, const Grid& grid, Code code, const Box& box, Random random);
 
 }  // namespace tessera::mapping

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t kMostDegree = 64;
 
-// Factors a graph. Two edges at a corner lie along different axes exactly when they span a square. From there a
-// breadth-first search gives each vertex the furthest coordinates among the neighbours that it came from.
+// Factors a graph. Two edges at a corner lie along different axes exactly when they span a square. From there
+// a breadth-first search gives each vertex the furthest coordinates among the neighbours that it came from.
 class Factoring {
  public:
   Factoring(const Graph& graph, int corner) : graph_(graph), corner_(corner), depth_(graph.size(), -1) {}
@@ -27,7 +27,8 @@ class Factoring {
       const std::vector<int> position = walk(axis);
       grid.lengths.push_back(static_cast<int>(position.size()));
       if (position.empty() || stride * grid.lengths[axis] > graph_.size()) return std::nullopt;
-      for (int vertex = 0; vertex < graph_.size(); ++vertex) grid.point_of[vertex] += static_cast<int>(stride) * position[labels(vertex)[axis]];
+      for (int vertex = 0; vertex < graph_.size(); ++vertex)
+        grid.point_of[vertex] += static_cast<int>(stride) * position[labels(vertex)[axis]];
     }
     const std::vector<int> vertex_at = positions_in(grid.point_of, graph_.size());
     if (std::find(vertex_at.begin(), vertex_at.end(), -1) != vertex_at.end()) return std::nullopt;
@@ -52,7 +53,8 @@ class Factoring {
 
   void open_axes() {
     for (const Edge& edge : graph_.edges(corner_)) {
-      auto line = std::find_if(lines_.begin(), lines_.end(), [&](const auto& known) { return !span_square(known[1], edge.peer); });
+      auto line = std::find_if(lines_.begin(), lines_.end(),
+                               [&](const auto& known) { return !span_square(known[1], edge.peer); });
       if (line == lines_.end()) line = lines_.insert(line, std::vector{corner_});
       line->push_back(edge.peer);
     }
@@ -80,7 +82,8 @@ class Factoring {
     for (const Edge& edge : graph_.edges(vertex)) {
       if (depth_[edge.peer] != depth_[vertex] - 1) continue;
       // Lines grow outwards, so the higher label is the further one.
-      for (std::size_t axis = 0; axis < own.size(); ++axis) own[axis] = std::max(own[axis], labels(edge.peer)[axis]);
+      for (std::size_t axis = 0; axis < own.size(); ++axis)
+        own[axis] = std::max(own[axis], labels(edge.peer)[axis]);
     }
     int depth = 0;
     for (std::size_t axis = 0; axis < own.size(); ++axis) depth += depth_[lines_[axis][own[axis]]];
@@ -123,7 +126,8 @@ std::optional<int> find_corner(const Graph& graph, Bytes least) {
   int corner = 0;
   for (int vertex = 0; vertex < graph.size(); ++vertex) {
     const std::span<const Edge> edges = graph.edges(vertex);
-    const std::size_t degree = std::count_if(edges.begin(), edges.end(), [&](const Edge& edge) { return edge.bytes >= least; });
+    const std::size_t degree =
+        std::count_if(edges.begin(), edges.end(), [&](const Edge& edge) { return edge.bytes >= least; });
     if (degree < fewest) fewest = degree, corner = vertex;
     most = std::max(most, degree);
     if (fewest == 0 || most > std::min(2 * fewest, kMostDegree)) return std::nullopt;
@@ -150,16 +154,21 @@ std::optional<Grid> recognise_grid(const Graph& graph) {
   return std::nullopt;
 }
 
-Grid grid_by_strides(const Graph& graph) {
+std::optional<Grid> grid_by_strides(const Graph& graph) {
   const int ranks = graph.size();
   std::vector<Bytes> by_difference(ranks);
   Bytes total = 0;
   for (int rank = 0; rank < ranks; ++rank) {
-    for (const auto& [peer, bytes] : graph.edges(rank)) by_difference[std::abs(peer - rank)] += bytes, total += bytes;
+    for (const auto& [peer, bytes] : graph.edges(rank))
+      by_difference[std::abs(peer - rank)] += bytes, total += bytes;
   }
+  Bytes regular = 0;
+  for (const Bytes bytes : by_difference) regular += bytes > total / 64 ? bytes : 0;
+  if (regular < total / 2) return std::nullopt;
   std::vector<std::pair<Bytes, int>> common;
   for (int stride = 2; stride < ranks; ++stride) {
-    if (ranks % stride == 0 && by_difference[stride] > total / 32) common.emplace_back(by_difference[stride], stride);
+    if (ranks % stride == 0 && by_difference[stride] > total / 32)
+      common.emplace_back(by_difference[stride], stride);
   }
   std::sort(common.begin(), common.end(), std::greater());
   std::vector<int> strides{1, ranks};
@@ -169,7 +178,8 @@ Grid grid_by_strides(const Graph& graph) {
     if (*above % stride == 0 && stride % above[-1] == 0) strides.insert(above, stride);
   }
   Grid grid{{}, first_numbers(ranks)};
-  for (std::size_t axis = 1; axis < strides.size(); ++axis) grid.lengths.push_back(strides[axis] / strides[axis - 1]);
+  for (std::size_t axis = 1; axis < strides.size(); ++axis)
+    grid.lengths.push_back(strides[axis] / strides[axis - 1]);
   return grid;
 }
 

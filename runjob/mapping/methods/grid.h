@@ -18,7 +18,8 @@ struct Grid {
 std::optional<Grid> recognise_grid(const Graph& graph);
 
 // The grid that the numbering suggests, from the commonest differences between partners. It catches stencils
-// that also talk along their diagonals. With no such differences it is a single row.
-Grid grid_by_strides(const Graph& graph);
+// that also talk along their diagonals. With no such differences it is a single row, and there is none if the
+// numbering has no regularity at all.
+std::optional<Grid> grid_by_strides(const Graph& graph);
 
 }  // namespace tessera::mapping

@@ -8,8 +8,8 @@
 namespace tessera::mapping {
 namespace {
 
-// The vertices by their heaviest edge, heaviest first. Sorting is only partial: they go into bins an eighth of
-// an octave wide, and keep their order within one, which also keeps the regularity of their numbering.
+// The vertices by their heaviest edge, heaviest first. Sorting is only partial: they go into bins an eighth
+// of an octave wide, and keep their order within one, which also keeps the regularity of their numbering.
 std::vector<int> by_heaviest_edge(const Graph& graph, int count) {
   constexpr int kBins = 1 << 11;
   std::vector<int> bin_of(count);
@@ -24,7 +24,8 @@ std::vector<int> by_heaviest_edge(const Graph& graph, int count) {
 // Groups of `arity` among the first `count` vertices.
 class Grouper {
  public:
-  Grouper(const Graph& graph, int count, int arity) : graph_(graph), arity_(arity), free_(graph.size()), bond_(graph.size()) {
+  Grouper(const Graph& graph, int count, int arity)
+      : graph_(graph), arity_(arity), free_(graph.size()), bond_(graph.size()) {
     std::fill_n(free_.begin(), count, true);
   }
 
@@ -72,8 +73,8 @@ class Grouper {
   std::vector<int> group_, around_;
 };
 
-// The vertices in the order in which they fill the slots. A vertex from `whole` on is short of ranks, and must
-// stay last, or the groups after it would straddle nodes.
+// The vertices in the order in which they fill the slots. A vertex from `whole` on is short of ranks, and
+// must stay last, or the groups after it would straddle nodes.
 std::vector<int> arrange(const Graph& graph, int whole, std::span<const int> arities) {
   if (arities.empty() || graph.size() <= arities[0]) return first_numbers(graph.size());
   const int arity = arities[0], groups = (graph.size() + arity - 1) / arity;
@@ -83,7 +84,8 @@ std::vector<int> arrange(const Graph& graph, int whole, std::span<const int> ari
   for (int& position : group_of) position /= arity;
   std::vector<int> result;
   for (const int group : arrange(graph.merged(group_of, groups), whole / arity, arities.subspan(1)))
-    result.insert(result.end(), order.begin() + group * arity, order.begin() + std::min(graph.size(), (group + 1) * arity));
+    result.insert(result.end(), order.begin() + group * arity,
+                  order.begin() + std::min(graph.size(), (group + 1) * arity));
   return result;
 }
 

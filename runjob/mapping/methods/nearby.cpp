@@ -43,7 +43,8 @@ void add_rows(const Target& target, std::span<const int> nodes, std::size_t d, P
   std::vector<std::tuple<std::uint64_t, int, int>> sorted;
   for (const int node : nodes) {
     std::uint64_t rest = 0;
-    for (std::size_t other = 0; other < target.dimensions().size(); ++other) rest = other == d ? rest : (rest + target.place(node)[other]) * 0x9e3779b97f4a7c15;
+    for (std::size_t other = 0; other < target.dimensions().size(); ++other)
+      rest = other == d ? rest : (rest + target.place(node)[other]) * 0x9e3779b97f4a7c15;
     sorted.emplace_back(rest, target.place(node)[d], node);
   }
   std::sort(sorted.begin(), sorted.end());
@@ -62,7 +63,8 @@ Graph nearby_nodes(const Target& target) {
   const std::vector<int> nodes = target.usable_nodes();
   Pairs pairs;
   if (target.is_graph()) add_nearest(target, nodes, pairs);
-  for (std::size_t d = 0; d < target.dimensions().size() && !target.is_graph(); ++d) add_rows(target, nodes, d, pairs);
+  for (std::size_t d = 0; d < target.dimensions().size() && !target.is_graph(); ++d)
+    add_rows(target, nodes, d, pairs);
   const Buckets by_node(pairs.from, target.nodes());
   Graph nearby;
   for (int node = 0; node < target.nodes(); ++node) {

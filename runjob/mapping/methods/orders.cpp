@@ -22,24 +22,38 @@ struct Digit {
   auto operator<=>(const Digit&) const = default;
 };
 
-Bytes graph_steps(const Graph& graph, Digit digit) {
-  std::vector<int> value(graph.size());
-  for (int rank = 0; rank < graph.size(); ++rank) value[rank] = digit.of(rank);
-  Bytes sum = 0;
-  for (int rank = 0; rank < graph.size(); ++rank) {
-    for (const auto& [peer, bytes] : graph.edges(rank)) {
-      if (peer > rank) continue;
-      sum += bytes * digit.steps(value[rank], value[peer]);
+// Each edge once, in the columns that vector instructions need.
+struct EdgeList {
+  explicit EdgeList(const Graph& graph) : ranks(graph.size()) {
+    for (auto* ends : {&from, &to}) ends->reserve(graph.edges().size() / 2);
+    bytes.reserve(graph.edges().size() / 2);
+    for (int rank = 0; rank < ranks; ++rank) {
+      for (const Edge& edge : graph.edges(rank)) {
+        if (edge.peer < rank) from.push_back(rank), to.push_back(edge.peer), bytes.push_back(edge.bytes);
+      }
     }
   }
-  return sum;
-}
+
+  TESSERA_VECTORIZED Bytes steps(Digit digit) const {
+    std::vector<int> value(ranks);
+    for (int rank = 0; rank < ranks; ++rank) value[rank] = digit.of(rank);
+    Bytes sum = 0;
+    for (std::size_t edge = 0; edge < bytes.size(); ++edge)
+      sum += bytes[edge] * digit.steps(value[from[edge]], value[to[edge]]);
+    return sum;
+  }
+
+  int ranks;
+  std::vector<int> from, to;
+  std::vector<Bytes> bytes;
+};
 
 // `before` has the bytes of the row up to each peer, so a run of peers with one value is priced at once.
 Bytes row_steps(int rank, std::span<const Bytes> before, Digit digit) {
   const int own = digit.of(rank);
   Bytes sum = 0;
-  for (int peer = 0, value = 0; peer < rank; peer += digit.stride, value = value + 1 < digit.extent ? value + 1 : 0)
+  for (int peer = 0, value = 0; peer < rank;
+       peer += digit.stride, value = value + 1 < digit.extent ? value + 1 : 0)
     sum += (before[std::min(rank, peer + digit.stride)] - before[peer]) * digit.steps(own, value);
   return sum;
 }
@@ -47,7 +61,9 @@ Bytes row_steps(int rank, std::span<const Bytes> before, Digit digit) {
 std::vector<Bytes> steps_of(const Traffic& traffic, std::span<const Digit> digits, int threads) {
   std::vector<Bytes> sums(digits.size());
   if (!traffic.is_dense()) {
-    in_parallel(threads, static_cast<int>(digits.size()), [&](int at) { sums[at] = graph_steps(traffic.graph(), digits[at]); });
+    const EdgeList edges(traffic.graph());
+    in_parallel(threads, static_cast<int>(digits.size()),
+                [&](int at) { sums[at] = edges.steps(digits[at]); });
     return sums;
   }
   std::vector parts(kRanges, sums);
@@ -59,7 +75,8 @@ std::vector<Bytes> steps_of(const Traffic& traffic, std::span<const Digit> digit
       for (std::size_t at = 0; at < digits.size(); ++at) parts[range][at] += row_steps(rank, row, digits[at]);
     }
   });
-  for (const auto& part : parts) std::transform(sums.begin(), sums.end(), part.begin(), sums.begin(), std::plus());
+  for (const auto& part : parts)
+    std::transform(sums.begin(), sums.end(), part.begin(), sums.begin(), std::plus());
   return sums;
 }
 
@@ -73,7 +90,8 @@ class Orders {
     std::vector<Digit> digits;
     for (unsigned faster = 0; faster < 1U << letters; ++faster) {
       for (std::size_t d = 0; d + 1 < letters; ++d) {
-        if ((faster >> d & 1) == 0 && number_.try_emplace(digit(d, faster), digits.size()).second) digits.push_back(digit(d, faster));
+        if ((faster >> d & 1) == 0 && number_.try_emplace(digit(d, faster), digits.size()).second)
+          digits.push_back(digit(d, faster));
       }
     }
     steps_ = steps_of(traffic, digits, threads);
@@ -91,10 +109,12 @@ class Orders {
   Digit digit(std::size_t d, unsigned faster) const {
     std::int64_t stride = 1;
     for (int letter = 0; faster >> letter != 0; ++letter) {
-      if ((faster >> letter & 1) != 0) stride *= is_slot(letter) ? target_.most_slots() : target_.dimensions()[letter].extent;
+      if ((faster >> letter & 1) != 0)
+        stride *= is_slot(letter) ? target_.most_slots() : target_.dimensions()[letter].extent;
     }
     const Dimension& dimension = target_.dimensions()[d];
-    return {dimension.extent, dimension.way_round(), static_cast<int>(std::min<std::int64_t>(stride, ranks_))};
+    return {dimension.extent, dimension.way_round(),
+            static_cast<int>(std::min<std::int64_t>(stride, ranks_))};
   }
 
   template <class Visit>
@@ -107,12 +127,13 @@ class Orders {
 
   Bytes price(std::span<const int> order) const {
     Bytes sum = 0;
-    each_digit(order, [&](int d, Digit digit) { sum += steps_[number_.at(digit)] * target_.dimensions()[d].cost; });
+    each_digit(order,
+               [&](int d, Digit digit) { sum += steps_[number_.at(digit)] * target_.dimensions()[d].cost; });
     return sum;
   }
 
   NamedOrder named(std::span<const int> order) const {
-    NamedOrder result{"", std::vector<int>(ranks_)};
+    NamedOrder result{"", std::vector<int>(ranks_), price(order)};
     for (const int letter : order) result.letters += is_slot(letter) ? 'T' : static_cast<char>('A' + letter);
     each_digit(order, [&](int d, Digit digit) {
       int stride = 1;

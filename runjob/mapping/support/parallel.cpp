@@ -26,7 +26,8 @@ void in_parallel(int threads, int count, const std::function<void(int)>& task) {
   const auto work = [&] {
     for (int index = next++; index < count; index = next++) task(index);
   };
-  const int workers = sharing_cores || count < 2 ? 1 : std::min(count, threads > 0 ? threads : usable_cores());
+  const int workers =
+      sharing_cores || count < 2 ? 1 : std::min(count, threads > 0 ? threads : usable_cores());
   if (workers == 1) return work();
   std::vector<std::future<void>> running(workers);
   for (auto& worker : running) {

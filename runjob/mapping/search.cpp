@@ -1,0 +1,246 @@
+#include "runjob/mapping/search.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "runjob/mapping/methods/anneal.h"
+#include "runjob/mapping/methods/bisection.h"
+#include "runjob/mapping/methods/fold.h"
+#include "runjob/mapping/methods/grouping.h"
+#include "runjob/mapping/score.h"
+#include "runjob/mapping/support/parallel.h"
+
+namespace tessera::mapping {
+namespace {
+
+// How many times each method runs. It follows from the effort and the size of the problem alone.
+struct Plan {
+  int folds = 1;
+  int bisections = 1;
+  Bisection bisection{};
+  std::int64_t annealing = 0;  // work, over all chains
+  int rounds = 0;              // of annealing, after the pilots
+};
+
+// `work` is in the annealer's steps.
+Plan plan_for(const Graph& graph, const Target& target, double work) {
+  constexpr double kCutWork = 50;  // for each edge end and rank, in each round of cuts
+  if (work == 0) return {};
+  const double ranks = graph.size(), size = 4 * ranks + static_cast<double>(graph.edges().size());
+  const double rounds = std::log2(std::min<double>(ranks, target.nodes()) + 1);
+  const double cuts = 0.5 * work / (kCutWork * size * rounds / 2);  // that the budget would pay for
+  const int tries = static_cast<int>(std::clamp(std::sqrt(cuts), 1.0, 16.0));
+  return {.folds = work < 1e9 ? 4 : 16,
+          .bisections = cuts < 1 ? 1 : 2 * static_cast<int>(std::clamp(cuts / tries / 3, 1.0, 8.0)),
+          .bisection = {.tries = tries, .revisits = cuts < 2 ? 0 : 1},
+          .annealing = static_cast<std::int64_t>(work * 0.6),
+          .rounds = static_cast<int>(std::clamp(work / (ranks * ranks * 4e4), 1.0, 12.0))};
+}
+
+// A small job is solved long before the budget is spent. A large one gets more, up to a point.
+double work_for(const Graph& graph, Effort effort) {
+  const double ranks = graph.size();
+  if (effort == Effort::fast) return 0;
+  const double normal = std::min({ranks * ranks * 4e4, std::max(2.5e8, ranks * 8e4), 2.5e9});
+  return effort == Effort::normal ? normal : std::min(24 * normal, 2e10);
+}
+
+class Search {
+ public:
+  Search(const Graph& graph, const Target& target, double work, const Options& options)
+      : graph_(graph),
+        target_(target),
+        options_(options),
+        work_(work),
+        plan_(plan_for(graph, target, work)),
+        random_(options.seed) {
+    plan_.bisection.threads = options.threads;
+  }
+
+  std::vector<Candidate> run(std::vector<Candidate> known) && {
+    for (Candidate& candidate : known) keep(scored(std::move(candidate)));
+    if (found_[0].cost == 0 || fold_grid()) return std::move(found_);
+    construct();
+    if (work_ > 0 && found_[0].cost > 0) regroup(), anneal();
+    return std::move(found_);
+  }
+
+ private:
+  using Task = std::function<Candidate(const Random&)>;  // one that fails returns no nodes
+
+  Candidate scored(Candidate candidate) const {
+    candidate.cost = candidate.node_of.empty() ? INT64_MAX : sum_com(graph_, target_, candidate.node_of);
+    return candidate;
+  }
+
+  void keep(Candidate candidate) {
+    const auto same = std::find_if(found_.begin(), found_.end(),
+                                   [&](const Candidate& old) { return old.method == candidate.method; });
+    if (candidate.node_of.empty() || (same != found_.end() && same->cost <= candidate.cost)) return;
+    (same == found_.end() ? found_.emplace_back() : *same) = std::move(candidate);
+    std::stable_sort(found_.begin(), found_.end(),
+                     [](const Candidate& a, const Candidate& b) { return a.cost < b.cost; });
+  }
+
+  // Returns what each task's placement costs.
+  std::vector<Bytes> run_all(std::string_view stage, const std::vector<Task>& tasks) {
+    if (options_.progress) options_.progress(stage);
+    const Random random(random_.next());
+    std::vector<Candidate> results(tasks.size());
+    in_parallel(options_.threads, static_cast<int>(tasks.size()),
+                [&](int task) { results[task] = scored(tasks[task](random.fork(task))); });
+    std::vector<Bytes> costs;
+    for (Candidate& result : results) costs.push_back(result.cost), keep(std::move(result));
+    return costs;
+  }
+
+  void add_folds(std::vector<Task>& tasks, const char* method, const Grid& grid, Code code, int count) const {
+    tasks.insert(tasks.end(), count, [=, this, &grid](const Random& random) {
+      return Candidate{method, fold(graph_, grid, code, box_, random)};
+    });
+  }
+
+  // Returns whether that settles the matter.
+  bool fold_grid() {
+    const std::optional<Grid> grid = recognise_grid(graph_);
+    std::vector<Task> tasks;
+    if (grid) add_folds(tasks, "folded grid", *grid, Code::reflected, 2 * plan_.folds);
+    if (!grid || run_all("folding the grid", tasks).empty() || found_[0].method != "folded grid")
+      return false;
+    return fills_nodes(found_[0].node_of) && (work_ == 0 || is_seamless(found_[0].node_of));
+  }
+
+  bool fills_nodes(std::span<const int> node_of) const {
+    std::vector<int> free(target_.slots().begin(), target_.slots().end());
+    for (const int node : node_of) --free[node];
+    return std::all_of(node_of.begin(), node_of.end(), [&](int node) { return free[node] == 0; });
+  }
+
+  // Whether all partners are on the same node or the next.
+  bool is_seamless(std::span<const int> node_of) const {
+    for (int rank = 0; rank < graph_.size(); ++rank) {
+      for (const Edge& edge : graph_.edges(rank)) {
+        if (target_.distance(node_of[rank], node_of[edge.peer]) > target_.least_step()) return false;
+      }
+    }
+    return true;
+  }
+
+  void construct() {
+    const Domains domains(target_);
+    const std::optional<Grid> strided = grid_by_strides(graph_);
+    std::vector<Task> tasks(plan_.bisections, [&](const Random& random) {
+      return Candidate{"bisection", bisect(graph_, domains, plan_.bisection, random)};
+    });
+    if (graph_.size() > kRanksWorthAllThreads && tasks.size() == 1)
+      run_all("bisecting", std::exchange(tasks, {}));
+    tasks.emplace_back([&](const Random&) {
+      return Candidate{"grouping", group_upwards(graph_, target_, box_)};
+    });
+    if (strided) add_folds(tasks, "folded strides", *strided, Code::reflected, plan_.folds);
+    if (strided) add_folds(tasks, "rank digits", *strided, Code::plain, plan_.folds);
+    run_all("bisecting and grouping", tasks);
+  }
+
+  // Keeps the ranks of each node together, and maps those groups as a job of their own. Swaps of single ranks
+  // could never carry a whole node's worth across the machine.
+  Candidate with_nodes_moved(const Candidate& start, const Target& single, const Random& random) const {
+    std::vector<int> used = start.node_of;
+    std::sort(used.begin(), used.end());
+    used.erase(std::unique(used.begin(), used.end()), used.end());
+    const std::vector<int> group_at = positions_in(used, target_.nodes());
+    std::vector<int> place = start.node_of;
+    for (int& node : place) node = group_at[node];
+    const Graph groups = graph_.merged(place, static_cast<int>(used.size()));
+    const Options options{.seed = Random(random).next(), .threads = options_.threads};
+    const double work = std::min(work_ * 0.15, work_for(groups, options_.effort));
+    const std::vector<int> node_of = Search(groups, single, work, options).run({{"", used}})[0].node_of;
+    for (int& group : place) group = node_of[group];
+    return {start.method + ", nodes moved", std::move(place)};
+  }
+
+  void regroup() {
+    if (target_.most_slots() == 1 || box_.node_slots < target_.most_slots()) return;
+    Target single = target_;
+    std::vector<int> slots(target_.nodes());
+    for (const int node : box_.nodes) slots[node] = 1;
+    single.set_slots(std::move(slots));
+    std::vector<Task> tasks;
+    for (const Candidate& start : std::span(found_).first(std::min<std::size_t>(2, found_.size())))
+      tasks.emplace_back([&](const Random& random) { return with_nodes_moved(start, single, random); });
+    run_all("moving whole nodes", tasks);
+  }
+
+  // The right heat varies tenfold: a small job does best when it melts, and a large one never recovers from
+  // that. So short pilots try several, and the long runs start near the one that did best.
+  void anneal() {
+    constexpr std::array kHeats{0.15, 0.3, 0.55, 1.0};
+    const Annealer annealer(graph_, target_);
+    if (!annealer.fits()) return;
+    const auto chain = [&](double heat, std::int64_t work) -> Task {
+      return [=, this, &annealer](const Random& random) {
+        return Candidate{"annealing",
+                         annealer.run(found_[0].node_of, {heat, std::min(heat / 3, 0.08), work}, random)};
+      };
+    };
+    std::vector<Task> pilots;
+    for (const double heat : kHeats) pilots.push_back(chain(heat, plan_.annealing / 16));
+    const std::vector<Bytes> costs = run_all("annealing: pilots", pilots);
+    const double heat = kHeats[std::min_element(costs.begin(), costs.end()) - costs.begin()];
+    const std::int64_t work = plan_.annealing * 3 / 8 / plan_.rounds;
+    for (int round = 1; round <= plan_.rounds; ++round)
+      run_all(fmt::format("annealing: round {} of {}", round, plan_.rounds),
+              {chain(heat, work), chain(heat * 1.5, work)});
+  }
+
+  static constexpr int kRanksWorthAllThreads = 4096;
+
+  const Graph& graph_;
+  const Target& target_;
+  const Options& options_;
+  double work_;
+  Plan plan_;
+  Random random_;
+  Box box_{target_};
+  std::vector<Candidate> found_;
+};
+
+// What must leave the nodes under any mapping: all but each rank's heaviest few partners. Edges count twice.
+double unavoidable_bytes(const Graph& graph, std::size_t node_mates) {
+  double sum = 0;
+  std::vector<Bytes> weights;
+  for (int rank = 0; rank < graph.size(); ++rank) {
+    if (graph.edges(rank).size() <= node_mates) continue;
+    weights.clear();
+    for (const Edge& edge : graph.edges(rank)) weights.push_back(edge.bytes);
+    const auto lighter = weights.begin() + node_mates;
+    if (node_mates > 0) std::nth_element(weights.begin(), lighter, weights.end(), std::greater());
+    sum += static_cast<double>(std::accumulate(lighter, weights.end(), Bytes{0}));
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::vector<Candidate> search(const Graph& graph, const Target& target, std::vector<Candidate> known,
+                              const Options& options) {
+  return Search(graph, target, work_for(graph, options.effort), options).run(std::move(known));
+}
+
+std::optional<Graph> without_noise(const Graph& graph, const Target& target, double share) {
+  std::array<Bytes, 64> by_width{};
+  for (const Edge& edge : graph.edges()) by_width[std::bit_width<std::uint64_t>(edge.bytes)] += edge.bytes;
+  const double allowed = share * unavoidable_bytes(graph, target.most_slots() - 1) * target.least_step() /
+                         std::max(1, target.diameter());
+  Bytes dropped = 0;
+  int width = 1;
+  for (; width < 62 && static_cast<double>(dropped + by_width[width]) < allowed; ++width)
+    dropped += by_width[width];
+  return dropped > 0 ? std::optional(graph.heavier(Bytes{1} << (width - 1))) : std::nullopt;
+}
+
+}  // namespace tessera::mapping
