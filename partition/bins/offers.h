@@ -13,6 +13,7 @@ namespace tessera::partition::bins {
 class Offers {
  public:
   using Grade = std::uint64_t;
+  static constexpr Grade kWorst = ~Grade{0};
 
   // `tier` counts first, then the tightest fit, then the fewest free nodes `around` it.
   static Grade grade(std::uint32_t tier, std::uint32_t free, std::uint32_t around, std::uint32_t index) {
@@ -24,15 +25,17 @@ class Offers {
 
   explicit Offers(std::size_t most) : offers_(most) {}
 
-  void clear() { size_ = popped_ = 0; }
+  void clear() {
+    size_ = 0;
+    ranked_ = false;
+  }
   void add(Grade grade, std::uint32_t supply = 0) { offers_[size_++] = {grade, supply}; }
 
-  // The index of the best that is left. Most searches take the first, so only the second call builds a heap.
+  // The index of the best that is left. Nothing may be added once this has been called.
   std::optional<std::uint32_t> pop() {
     if (size_ == 0) return std::nullopt;
-    if (popped_++ == 0) return index_of(remove(best_with(0)).grade);
     const auto worse = [](const Offer& a, const Offer& b) { return a.grade > b.grade; };
-    if (popped_ == 2) std::make_heap(offers_.begin(), end(), worse);
+    if (!std::exchange(ranked_, true)) std::make_heap(offers_.begin(), end(), worse);
     std::pop_heap(offers_.begin(), end(), worse);
     return index_of(offers_[--size_].grade);
   }
@@ -71,7 +74,7 @@ class Offers {
 
   std::size_t best_with(std::uint32_t supply) const {
     std::size_t best = 0;
-    Grade least = ~Grade{0};
+    Grade least = kWorst;
     for (std::size_t i = 0; i < size_; ++i) {
       if (offers_[i].grade < least && offers_[i].supply >= supply) {
         least = offers_[i].grade;
@@ -85,7 +88,7 @@ class Offers {
 
   std::vector<Offer> offers_;
   std::size_t size_ = 0;
-  std::size_t popped_ = 0;
+  bool ranked_ = false;
 };
 
 }  // namespace tessera::partition::bins

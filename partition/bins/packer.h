@@ -8,7 +8,8 @@
 
 namespace tessera::partition::bins {
 
-enum class Outcome : std::uint8_t { placed, no_room, gave_up };
+// Of several attempts, the greatest counts.
+enum class Outcome : std::uint8_t { no_room, gave_up, placed };
 
 // The exact search, for when a greedy choice has failed and might be wrong.
 //

@@ -33,40 +33,85 @@ inline Offers::Grade Chooser::grade(int rung, std::uint32_t group, std::uint32_t
                        group);
 }
 
-// Offers the groups with `size` free nodes, and returns how many times over they have them.
-std::uint32_t Chooser::offer_groups(int rung, hw::Run within, std::uint32_t size, Offers& offers) const {
-  offers.clear();
-  const std::uint32_t width = 1U << ladder_.shift(rung);
-  std::uint32_t times = 0;
-  Wholeness known;
-  for (std::uint32_t first = within.first; first < within.end(); first += width) {
-    const std::uint32_t free = stock_.free({first, std::min(width, within.end() - first)});
-    if (free < size) continue;
-    offers.add(grade(rung, ladder_.group_of(rung, first), free, known));
-    times += free / size;
+// Calls `visit(group, blocks)` for the groups of a rung, until it returns true. Returns whether it did.
+inline bool Chooser::any_group(int rung, hw::Run within, auto&& visit) const {
+  const int shift = ladder_.shift(rung);
+  const hw::Run groups = ladder_.groups_in(rung, within);
+  for (std::uint32_t group = groups.first; group < groups.end(); ++group) {
+    const std::uint32_t first = group << shift;
+    if (visit(group, hw::Run{first, std::min(1U << shift, within.end() - first)})) return true;
   }
-  return times;
+  return false;
 }
 
-Outcome Chooser::choose(const Rule& rule) {
-  offer_groups(rule.job, ladder_.all_blocks(), rule.nodes(), regions_);
-  Outcome worst = Outcome::no_room;
-  while (const auto region = regions_.pop()) {
-    const Outcome outcome = choose_within(rule, ladder_.blocks_of(rule.job, *region));
-    if (outcome == Outcome::placed) return outcome;
-    if (outcome == Outcome::gave_up) worst = outcome;
+// The first that try_groups() would try, found without grading those that plainly lose: most jobs end here.
+std::optional<std::uint32_t> Chooser::best_group(int rung, hw::Run within, std::uint32_t size) const {
+  constexpr std::uint32_t kWhole = (hw::Names::kMost << 1) - 1;  // worse than any slack
+  Offers::Grade best = Offers::kWorst;
+  std::uint32_t least_slack = kWhole;
+  std::uint32_t last_free = 0;
+  Wholeness known;
+  any_group(rung, within, [&](std::uint32_t group, hw::Run blocks) {
+    const std::uint32_t free = stock_.free(blocks);
+    // Too few nodes wrap around, so that one well-predicted branch covers both ways to lose.
+    const std::uint32_t slack = (free - size) | (free == stock_.size(blocks) ? kWhole : 0);
+    if (slack > least_slack || (blocks.first < known.end && free >= last_free)) [[likely]]
+      return false;
+    least_slack = slack;
+    last_free = free;
+    best = std::min(best, grade(rung, group, free, known));
+    return false;
+  });
+  return best == Offers::kWorst ? std::nullopt : std::optional(Offers::index_of(best));
+}
+
+// Calls `attempt` for the groups that have `size` free nodes, the best first, until it returns true.
+bool Chooser::try_groups(int rung, hw::Run within, std::uint32_t size, Offers& offers, auto&& attempt) {
+  offers.clear();
+  Wholeness known;
+  const bool ended = any_group(rung, within, [&](std::uint32_t group, hw::Run blocks) {
+    if (stock_.free(blocks) < size) return false;
+    if (!graded_) return attempt(group);
+    offers.add(grade(rung, group, stock_.free(blocks), known));
+    return false;
+  });
+  while (const auto group = offers.pop()) {
+    if (attempt(*group)) return true;
   }
-  return worst;
+  return ended;
+}
+
+Outcome Chooser::choose(const Rule& rule, bool graded) {
+  graded_ = graded;
+  Outcome outcome = Outcome::no_room;
+  try_groups(rule.job, ladder_.all_blocks(), rule.nodes(), regions_, [&](std::uint32_t region) {
+    outcome = std::max(outcome, choose_within(rule, ladder_.blocks_of(rule.job, region)));
+    return outcome == Outcome::placed;
+  });
+  return outcome;
+}
+
+bool Chooser::has_enough(const Rule& rule, hw::Run within) const {
+  std::uint32_t pieces = 0;
+  return any_group(rule.enclosing, within, [&](std::uint32_t /*group*/, hw::Run blocks) {
+    if (stock_.free(blocks) >= rule.size) pieces += stock_.free(blocks) / rule.size;
+    return pieces >= rule.pieces;
+  });
 }
 
 Outcome Chooser::choose_within(const Rule& rule, hw::Run blocks) {
-  if (offer_groups(rule.enclosing, blocks, rule.size, enclosures_) < rule.pieces) return Outcome::no_room;
-  std::uint32_t placed = 0;
-  while (const auto group = enclosures_.pop()) {
-    while (cut_piece(rule, *group)) {
-      if (++placed == rule.pieces) return Outcome::placed;
-    }
+  if (rule.pieces == 1 && graded_) {
+    const auto best = best_group(rule.enclosing, blocks, rule.size);
+    if (!best) return Outcome::no_room;
+    if (cut_piece(rule, *best)) return Outcome::placed;
   }
+  if (!has_enough(rule, blocks)) return Outcome::no_room;
+  std::uint32_t placed = 0;
+  const auto fill = [&](std::uint32_t group) {
+    while (placed < rule.pieces && cut_piece(rule, group)) ++placed;
+    return placed == rule.pieces;
+  };
+  if (try_groups(rule.enclosing, blocks, rule.size, enclosures_, fill)) return Outcome::placed;
   stock_.roll_back(0);
   const bool pieces_compete = placed > 0 && rule.enclosing > 0 && (rule.spread || limits_parts(rule));
   return pieces_compete || stock_.quota().binds() ? pack(rule, blocks, rule.size) : Outcome::no_room;

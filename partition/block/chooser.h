@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "partition/bins/offers.h"
@@ -22,9 +23,9 @@ class Chooser {
  public:
   Chooser(const Ladder& ladder, bins::Stock& stock, std::uint32_t unit_count);
 
-  // Picks from the open stock. Only a job of one piece may have required nodes, and `anchor` is the block of
-  // one of them.
-  bins::Outcome choose(const Rule& rule);
+  // Both pick from the open stock. Unless `graded`, the first groups that have room will do.
+  bins::Outcome choose(const Rule& rule, bool graded);
+  // For a job of one piece. `anchor` is the block of one of the required nodes.
   bins::Outcome choose_around(const Rule& rule, const hw::Things& required, std::uint32_t anchor);
 
  private:
@@ -35,7 +36,10 @@ class Chooser {
   };
 
   bins::Offers::Grade grade(int rung, std::uint32_t group, std::uint32_t left, Wholeness& known) const;
-  std::uint32_t offer_groups(int rung, hw::Run within, std::uint32_t size, bins::Offers& offers) const;
+  bool any_group(int rung, hw::Run within, auto&& visit) const;
+  std::optional<std::uint32_t> best_group(int rung, hw::Run within, std::uint32_t size) const;
+  bool try_groups(int rung, hw::Run within, std::uint32_t size, bins::Offers& offers, auto&& attempt);
+  bool has_enough(const Rule& rule, hw::Run within) const;
   bins::Outcome choose_within(const Rule& rule, hw::Run blocks);
   bool cut_piece(const Rule& rule, std::uint32_t group);
   std::uint32_t carve(int rung, std::uint32_t group, std::uint32_t want, std::uint32_t parts = bins::kAll);
@@ -49,6 +53,7 @@ class Chooser {
   bins::Offers regions_;                 // for the whole job
   bins::Offers enclosures_;              // for its pieces
   std::vector<bins::Offers> subgroups_;  // by rung, while carving
+  bool graded_ = true;
 };
 
 }  // namespace tessera::partition::block

@@ -58,7 +58,7 @@ class BlockFamily final : public Family {
 
   void propose(const Search& search, Proposals& proposals) override {
     const Rule rule = open(search);
-    const Outcome outcome = choose(search, rule);
+    const Outcome outcome = choose(search, rule, proposals.goal() != Proposals::Goal::any);
     if (outcome == Outcome::gave_up) proposals.give_up();
     if (outcome != Outcome::placed) return stock_.roll_back(0);
     Claim& claim = proposals.draft();
@@ -160,7 +160,7 @@ class BlockFamily final : public Family {
     }
   }
 
-  Outcome choose(const Search& search, const Rule& rule) {
+  Outcome choose(const Search& search, const Rule& rule, bool graded) {
     const hw::Things& required = search.demand.required;
     if (!required.empty() && rule.pieces == 1 && bin_of(required.front()) != loose_.first) {
       return chooser_.choose_around(rule, required, bin_of(required.front()));
@@ -173,7 +173,7 @@ class BlockFamily final : public Family {
     }
     if (!required.empty() && rule.pieces == 1) return Outcome::no_room;
     if (slurm) return baseline_.choose(rule) ? Outcome::placed : Outcome::no_room;
-    return chooser_.choose(rule);
+    return chooser_.choose(rule, graded);
   }
 
   bool take_loose(const Rule& rule, const hw::Things& required) {
@@ -217,7 +217,7 @@ class BlockFamily final : public Family {
 
   bool fits(const Search& search, const Request& request, std::uint32_t count) {
     open(search);
-    const bool placed = chooser_.choose(Rule(ladder_, request, count)) == Outcome::placed;
+    const bool placed = chooser_.choose(Rule(ladder_, request, count), false) == Outcome::placed;
     stock_.roll_back(0);
     return placed;
   }

@@ -64,6 +64,10 @@ class TreeFamily final : public Family {
     for (std::uint32_t i = 0; i < branches_.size(); i = branches_[i].end)
       roots_.push_back(subtrees_[i].leaves);
     std::ranges::stable_sort(subtrees_, {}, &Subtree::height);
+    for (std::uint32_t i = 0; i < subtrees_.size(); ++i) {
+      if (subtrees_[i].height == heights_.size()) heights_.push_back({i, 0});
+      ++heights_.back().count;
+    }
   }
 
   void prepare(Demand& demand) const override {
@@ -75,7 +79,7 @@ class TreeFamily final : public Family {
     stock_.open(search.usable, search.quota);
     const Outcome outcome = choose(search);
     if (outcome == Outcome::gave_up) proposals.give_up();
-    if (outcome != Outcome::placed) return;
+    if (outcome != Outcome::placed) return stock_.roll_back(0);
     stock_.hand_over(proposals.draft().units);
     proposals.submit({});
   }
@@ -161,37 +165,46 @@ class TreeFamily final : public Family {
 
   // Taking the richest leaves is exact, unless a quota binds and the leaves are limited.
   Outcome choose(const Search& search) {
-    for (std::uint32_t next = 0; next < subtrees_.size();) {
-      next = offer_one_height(next, search.count);
-      while (const auto subtree = switches_.pop()) {
-        if (fill(search, subtrees_[*subtree].leaves)) return Outcome::placed;
-        stock_.roll_back(0);
-      }
+    for (const hw::Run peers : heights_) {
+      if (fill_tightest(search, peers)) return Outcome::placed;
     }
-    Outcome worst = Outcome::no_room;
+    Outcome outcome = Outcome::no_room;
     for (const hw::Run root : roots_) {
-      if (!search.quota.binds() || most_leaves(search) >= root.count) continue;
-      const Outcome outcome = pack(search, root);
-      if (outcome == Outcome::placed) return outcome;
-      if (outcome == Outcome::gave_up) worst = outcome;
+      if (outcome == Outcome::placed || !search.quota.binds() || most_leaves(search) >= root.count) continue;
       stock_.roll_back(0);
+      outcome = std::max(outcome, pack(search, root));
     }
-    return worst;
+    return outcome;
   }
 
-  // Returns where the next height starts.
-  std::uint32_t offer_one_height(std::uint32_t first, std::uint32_t count) {
-    switches_.clear();
-    std::uint32_t i = first;
-    for (const std::uint32_t height = subtrees_[i].height;
-         i < subtrees_.size() && subtrees_[i].height == height; ++i) {
-      const std::uint32_t free = stock_.free(subtrees_[i].leaves);
-      if (free >= count) switches_.add(Offers::grade(0, free, stock_.free(subtrees_[i].around), i));
+  // The tightest fit nearly always serves, so the others are graded only when it has not.
+  bool fill_tightest(const Search& search, hw::Run peers) {
+    const auto grade = [&](std::uint32_t i) {
+      return Offers::grade(0, stock_.free(subtrees_[i].leaves), stock_.free(subtrees_[i].around), i);
+    };
+    Offers::Grade best = Offers::kWorst;
+    std::uint32_t least_slack = unit_count_;
+    for (std::uint32_t i = peers.first; i < peers.end(); ++i) {
+      const std::uint32_t slack = stock_.free(subtrees_[i].leaves) - search.count;  // wraps around if too few
+      if (slack > least_slack) continue;
+      least_slack = slack;
+      best = std::min(best, grade(i));
     }
-    return i;
+    if (best == Offers::kWorst) return false;
+    if (fill(search, subtrees_[Offers::index_of(best)].leaves)) return true;
+
+    switches_.clear();
+    for (std::uint32_t i = peers.first; i < peers.end(); ++i) {
+      if (stock_.free(subtrees_[i].leaves) >= search.count && grade(i) != best) switches_.add(grade(i));
+    }
+    while (const auto next = switches_.pop()) {
+      if (fill(search, subtrees_[*next].leaves)) return true;
+    }
+    return false;
   }
 
   bool fill(const Search& search, hw::Run leaves) {
+    stock_.roll_back(0);
     const hw::Things& required = search.demand.required;
     if (stock_.take_listed(leaves, required) < required.size()) return false;
     std::uint32_t want = search.count - required.size();
@@ -201,7 +214,7 @@ class TreeFamily final : public Family {
       if (stock_.left(leaf) < stock_.free(leaf)) {
         ++opened;
         want -= stock_.take(leaf, want);
-      } else if (const std::uint32_t supply = stock_.supply(leaf)) {
+      } else if (const std::uint32_t supply = stock_.supply(leaf, want)) {
         leaves_.add(Offers::grade(0, stock_.free(leaf), 0, leaf.first), supply);
       }
     }
@@ -230,7 +243,8 @@ class TreeFamily final : public Family {
   std::string_view kind_;
   std::vector<Branch> branches_;
   std::vector<Subtree> subtrees_;  // the lowest first
-  std::vector<hw::Run> roots_;
+  std::vector<hw::Run> heights_;   // of subtrees
+  std::vector<hw::Run> roots_;     // of leaves
   bins::Stock stock_;
   bins::Packer packer_;
   Offers switches_;

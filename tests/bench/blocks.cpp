@@ -107,7 +107,7 @@ void add(Fabric fabric, const std::string& name, const std::string& request, Ver
   add(blocks, "blocks/N72", "-N72", placed);
   add(blocks, "blocks/N288_segment18", "-N288 --segment=18", placed);
   add(blocks, "blocks/N288_segment2", "-N288 --segment=2", placed);
-  add(blocks, "blocks/range", "-N100-1000000 -x FREE", placed);
+  add(blocks, "blocks/range", "-N10-1000000 -x FREE", placed);
   add(blocks, "blocks/N72_waits", "-N72 -x FREE", wait);
   add(blocks, "blocks/segment12_waits", "-NMOST --segment=12", wait);
   add(tree, "tree/N1", "-N1", placed);
