@@ -19,7 +19,7 @@ constexpr int kMostIslandsScored = 8;
 // All that follows from the network's health, worked out again only when that changes.
 class Condition {
  public:
-  explicit Condition(const Hypercube& cube) : parts_(cube), reach_(parts_), detours_(parts_) {}
+  explicit Condition(const Hypercube& cube) : parts_(cube), reach_(cube, parts_), detours_(parts_) {}
 
   Condition& update(const hw::Mask& healthy) {
     if (!parts_.update(healthy)) return *this;
@@ -163,8 +163,8 @@ class HypercubeFamily final : public Family {
     if (!proposals.wants(cost)) return true;
     chosen_.set(search.demand.required);
     Claim& claim = proposals.draft();
-    for (hw::Thing node = chosen_.next(0); node < nodes_.count; node = chosen_.next(node + 1)) claim.units.add(node);
-    reach().list_needs(cube_, claim);
+    add_runs(chosen_, 0, claim.units);
+    reach().list_needs(claim);
     return proposals.submit(cost);
   }
 
@@ -174,7 +174,11 @@ class HypercubeFamily final : public Family {
     if (std::ranges::any_of(search.demand.required, [&](hw::Thing node) { return quota.room(node) < 0; })) return false;
     chosen_.clear();
     std::uint32_t lacking = search.count - search.demand.required.size();
-    for (hw::Thing node = free_.next(0); lacking > 0 && node < nodes_.count; node = free_.next(node + 1)) {
+    std::size_t word = 0;
+    for (; !quota.binds() && word < free_.words().size() && lacking >= hw::Mask::kWordBits; ++word) {
+      lacking -= std::popcount(chosen_.words()[word] = free_.words()[word]);
+    }
+    for (auto node = free_.next(word * hw::Mask::kWordBits); lacking > 0 && node < nodes_.count; node = free_.next(node + 1)) {
       if (quota.room(node) <= 0) continue;
       quota.take(node);
       chosen_.set(node);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <utility>
 
 #include "hw/ghc/hypercube.h"
@@ -11,6 +12,18 @@ using hw::ghc::Grid;
 using hw::ghc::Hypercube;
 using hw::ghc::Network;
 using hw::ghc::Point;
+
+// Adds the things of a mask in ascending order, a run at a time, as if the mask began at `first`.
+inline void add_runs(const hw::Mask& mask, hw::Thing first, hw::Things& things) {
+  for (hw::Mask::Word word : mask.words()) {
+    while (word != 0) {
+      const int start = std::countr_zero(word);
+      things.add(first + start, std::countr_one(word >> start));
+      word &= word + (hw::Mask::Word{1} << start);
+    }
+    first += hw::Mask::kWordBits;
+  }
+}
 
 // Which parts of a hypercube's network work.
 class Parts {

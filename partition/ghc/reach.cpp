@@ -5,7 +5,10 @@
 
 namespace tessera::partition::ghc {
 
-Reach::Reach(const Parts& parts) : parts_(parts), visits_(hub() + 1), marked_(hub() + 2), needed_(hub() + 1) {
+Reach::Reach(const Hypercube& cube, const Parts& parts) : cube_(cube), parts_(parts), visits_(hub() + 1), marked_(hub() + 2), needed_(hub() + 1), bare_(needed_) {
+  for (Point point = 0; point < hub(); ++point) {
+    if (cube.nodes_at(point).count == 0) bare_.set(point);
+  }
   for (int d = 0; d < parts.grid().dimensions(); ++d) {
     if (parts.network().dimension(d).switched) continue;
     for (int value = 0; value < parts.grid().extent(d); ++value) steps_.emplace_back(d, value);
@@ -83,17 +86,22 @@ Network::Part Reach::link_to_parent(std::uint32_t vertex) const {
   return parts_.network().link(vertex, parent, parts_.grid().dimension_between(vertex, parent));
 }
 
-void Reach::list_needs(const Hypercube& cube, Claim& claim) {
-  for (const hw::Thing node : claim.units) needed_.set(cube.point_of(node));
-  if (!hanging_.empty()) add_cuts(cube.first_thing(), claim.needs);
-  for (auto vertex = needed_.next(0); vertex <= hub(); vertex = needed_.next(vertex + 1)) {
-    claim.needs.add(cube.first_thing() + (vertex == hub() ? parts_.network().fallback() : vertex));
+void Reach::list_needs(Claim& claim) {
+  for (const hw::Run run : claim.units.runs()) {
+    const Point first = cube_.point_of(run.first);
+    needed_.set(hw::Run{first, cube_.point_of(run.end() - 1) - first + 1});
   }
+  needed_ -= bare_;
+  if (!hanging_.empty()) add_cuts(claim.needs);
+  const bool fallback = needed_.test(hub());
+  needed_.reset(hub());
+  add_runs(needed_, cube_.first_thing(), claim.needs);
+  if (fallback) claim.needs.add(cube_.first_thing() + parts_.network().fallback());
   needed_.clear();
 }
 
 // Lists the links that lie between the needed switches with no way round, and marks such vertices.
-void Reach::add_cuts(hw::Thing first, hw::Things& needs) {
+void Reach::add_cuts(hw::Things& needs) {
   std::ranges::fill(marked_, 0);
   for (Point point = 0; point < hub(); ++point) marked_[visits_[point].order] += needed_.test(point) ? 1 : 0;
   std::partial_sum(marked_.begin(), marked_.end(), marked_.begin());
@@ -102,7 +110,7 @@ void Reach::add_cuts(hw::Thing first, hw::Things& needs) {
     const std::uint32_t below = marked_[visit.last] - marked_[visit.order - 1];
     if (below == 0 || below == marked_.back()) continue;
     needed_.set(visit.parent);
-    if (visit.low > visits_[visit.parent].order) needs.add(first + link_to_parent(vertex));
+    if (visit.low > visits_[visit.parent].order) needs.add(cube_.first_thing() + link_to_parent(vertex));
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "partition/claim.h"
@@ -11,7 +12,7 @@ namespace tessera::partition::ghc {
 // Which switches reach each other, and which single parts that depends on.
 class Reach {
  public:
-  explicit Reach(const Parts& parts);
+  Reach(const Hypercube& cube, const Parts& parts);
   void update();
 
   // Working switches reach each other exactly when they are on the same island.
@@ -20,7 +21,7 @@ class Reach {
 
   // Lists the switches of a claim's nodes, which must share an island, and each other part whose failure
   // alone would separate them.
-  void list_needs(const Hypercube& cube, Claim& claim);
+  void list_needs(Claim& claim);
 
  private:
   // A vertex is a point, or the fallback switch after the last of them.
@@ -38,15 +39,17 @@ class Reach {
   void explore(Point root);
   void enter(std::uint32_t vertex, std::uint32_t parent);
   std::optional<std::uint32_t> next_neighbour(std::uint32_t vertex);
-  void add_cuts(hw::Thing first, hw::Things& needs);
+  void add_cuts(hw::Things& needs);
   Network::Part link_to_parent(std::uint32_t vertex) const;
 
+  const Hypercube& cube_;
   const Parts& parts_;
   std::vector<std::pair<int, int>> steps_;  // to each value of each dimension that has links
   std::vector<Visit> visits_;
   std::vector<std::uint32_t> hanging_;  // vertices whose subtree reaches the rest through their parent only
   std::vector<std::uint32_t> marked_;   // by order: how many marked switches there are up to it
   hw::Mask needed_;                     // by vertex; clear between calls
+  hw::Mask bare_;  // switches without nodes
   std::uint32_t islands_ = 1;
   std::uint32_t order_ = 0;
 };

@@ -17,22 +17,44 @@ Flats::Flats(const Stock& stock) : stock_(stock), grid_(stock.cube().grid()) {
   for (auto& room : room_) room.resize(grid_.size());
 }
 
+// A large job has time for few starts, so it looks harder for a new shape. A shape's first start is
+// greedy, and later ones leave more to chance.
 std::int64_t Flats::draw(Dice& dice, Table& scores) {
-  const Order order = shuffled_dimensions(dice);
-  const std::uint64_t enough = std::uint64_t{stock_.wanted() + stock_.required().size()} * (6 + dice.roll(4)) / 8;
-  std::int64_t cells = 0;
-  int last = 0;
-  flats_ = stock_.supply();
-  summed_ = 0;
-  for (int i = 0; i < grid_.dimensions() && (i == 0 || std::ranges::max(flats_) < enough); ++i) {
-    cells += std::ssize(flats_);
-    sum_along(last = order[i]);
+  cells_ = 0;
+  bool fresh = draw_shape(dice);
+  for (auto again = std::min(6U, 24 * stock_.wanted() / grid_.size()); again > 0 && !fresh; --again) {
+    fresh = draw_shape(dice);
   }
   for (std::int64_t& score : scores.cells()) score = dice.roll(kChance);
-  const std::uint32_t flat = choose_flat(dice);
-  score_slices(last, flat, scores);
+  const std::uint32_t flat = fresh ? std::ranges::max_element(flats_) - flats_.begin() : choose_flat(dice);
+  score_slices(flat, fresh ? 1 : 64, scores);
   score_place(dice, flat, scores);
-  return cells;
+  return cells_;
+}
+
+// True if the shape is new.
+bool Flats::draw_shape(Dice& dice) {
+  const Order order = shuffled_dimensions(dice);
+  const std::uint64_t enough = std::uint64_t{stock_.wanted() + stock_.required().size()} * (6 + dice.roll(4)) / 8;
+  flats_ = stock_.supply();
+  summed_ = 0;
+  for (int i = 0; i < grid_.dimensions() && (i == 0 || std::ranges::max(flats_) < enough); ++i) sum_along(order[i]);
+  const std::size_t shape = (summed_ * grid_.dimensions() + last_) % seen_.size();
+  const bool fresh = !seen_[shape];
+  seen_[shape] = true;
+  return fresh;
+}
+
+void Flats::draw_ball(Dice& dice, Table& scores) const {
+  const auto required = stock_.required();
+  const Point centre = required.empty() ? stock_.sites()[dice.roll(stock_.sites().size())].point
+                                        : required[dice.roll(required.size())];
+  const Order order = shuffled_dimensions(dice);
+  const int open = 1 + std::max(dice.roll(grid_.dimensions()), dice.roll(grid_.dimensions()));
+  for (std::int64_t& score : scores.cells()) score = dice.roll(kChance);
+  for (int i = 0; i < grid_.dimensions(); ++i) {
+    scores.at(order[i], grid_.coordinate(centre, order[i])) += i < open ? kInFlat : 3 * kInFlat;
+  }
 }
 
 // Fast dimensions tend to come first, and half of the time long ones too.
@@ -67,6 +89,8 @@ void Flats::sum_along(int d) {
       sums[count++] = sum;
     }
   }
+  cells_ += std::ssize(flats_);
+  last_ = d;
   slices_ = std::exchange(flats_, {sums, count});
   summed_ |= 1U << d;
 }
@@ -79,22 +103,24 @@ std::uint32_t Flats::choose_flat(Dice& dice) const {
   std::int64_t best = -1;
   for (std::uint32_t flat = 0; flat < flats_.size(); ++flat) {
     const std::int64_t supply = flats_[flat];
-    const std::int64_t merit = tight && supply >= stock_.wanted() ? 16 * (2 * std::int64_t{stock_.total()} - supply) + dice.roll(16)
-                                                                   : 16 * supply + dice.roll(luck);
+    const bool snug = tight && supply >= stock_.wanted();
+    const std::int64_t rank = snug ? 2 * std::int64_t{stock_.total()} - supply : supply;
+    const std::int64_t merit = 16 * rank + dice.roll(snug ? 16 : luck);
     if (merit > best) chosen = flat;
     best = std::max(best, merit);
   }
   return chosen;
 }
 
-void Flats::score_slices(int d, std::uint32_t flat, Table& scores) const {
+void Flats::score_slices(std::uint32_t flat, int chance, Table& scores) const {
+  const int d = last_;
   const std::uint32_t step = stride(d);
   const std::uint32_t first = flat / step * step * grid_.extent(d) + flat % step;
   const auto supply = [&](int value) { return std::int64_t{slices_[first + value * step]}; };
   std::int64_t richest = 1;
   for (int value = 0; value < grid_.extent(d); ++value) richest = std::max(richest, supply(value));
   for (int value = 0; value < grid_.extent(d); ++value) {
-    scores.at(d, value) = 64 * scores.at(d, value) + kRichestSlice * supply(value) / richest;
+    scores.at(d, value) = chance * scores.at(d, value) + kRichestSlice * supply(value) / richest;
   }
 }
 

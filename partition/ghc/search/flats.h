@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <vector>
 
@@ -16,23 +17,30 @@ class Flats {
  public:
   explicit Flats(const Stock& stock);
 
+  void forget() { seen_.reset(); }
   // Fills `scores` so that the best sites lie in one such flat, in its richest slices. Returns how many
   // cells it summed.
   std::int64_t draw(Dice& dice, Table& scores);
+  // The same for a ball around one node, within a flat of any size. Where lines are short, balls often win.
+  void draw_ball(Dice& dice, Table& scores) const;
 
  private:
   using Order = std::array<int, hw::ghc::kMostDimensions>;
 
+  bool draw_shape(Dice& dice);
   Order shuffled_dimensions(Dice& dice) const;
   std::uint32_t stride(int d) const;
   void sum_along(int d);
   std::uint32_t choose_flat(Dice& dice) const;
-  void score_slices(int d, std::uint32_t flat, Table& scores) const;
+  void score_slices(std::uint32_t flat, int chance, Table& scores) const;
   void score_place(Dice& dice, std::uint32_t flat, Table& scores) const;
 
   const Stock& stock_;
   const Grid& grid_;
   std::uint32_t summed_ = 0;  // a bit for each dimension
+  int last_ = 0;              // the dimension that was summed last
+  std::bitset<4093> seen_;    // shapes, hashed
+  std::int64_t cells_ = 0;
   // The supply of each flat, numbered as the points of a grid without the summed dimensions; and the same
   // before the last sum.
   std::span<const std::uint32_t> flats_;

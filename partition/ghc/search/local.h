@@ -26,17 +26,14 @@ class LocalSearch {
   void run();
 
  private:
-  struct Peak {
-    Table shared;
-    std::int64_t total;
-  };
-
   std::int64_t budget() const;
   void attempt();
-  void jolt(const Table& shared);
+  void start();
+  void jolt();
+  int inviting_value(int d, int used);
   void fill();
   void take_best(std::span<Scored> found);
-  bool swap_round();
+  std::int64_t swap_round();
   std::span<Scored> gather_contenders();
   bool replace(const Scored& out, std::span<const Scored> ins);
 
@@ -48,7 +45,10 @@ class LocalSearch {
   Scan scan_;
   Dice dice_;
   Table scores_;
-  Peak best_;
+  // The best selection of this climb.
+  std::vector<Pick> peak_;
+  Table peak_shared_;
+  std::int64_t peak_total_ = 0;
   std::vector<Scored> outs_;
   std::int64_t work_ = 0;
 };

@@ -4,12 +4,13 @@
 
 namespace tessera::partition::ghc {
 
-Scan::Scan(const Stock& stock) : stock_(stock), grid_(stock.cube().grid()), found_(stock.cube().nodes().size() + 1) {
+Scan::Scan(const Stock& stock) : stock_(stock), grid_(stock.cube().grid()), points_(grid_.size() + 1), found_(stock.cube().nodes().size()) {
   const auto sides = [&](int split) { return grid_.stride(split) + grid_.size() / grid_.stride(split); };
   for (int split = 1; split <= grid_.dimensions(); ++split) {
     if (sides(split) <= sides(split_)) split_ = split;
   }
   columns_.resize(grid_.stride(split_));
+  hopeful_.resize(columns_.size() + 1);
   rows_.resize(grid_.size() / columns_.size());
   for (Point point = 0; point < grid_.size(); ++point) {
     places_.push_back({static_cast<std::uint16_t>(point / columns_.size()), static_cast<std::uint16_t>(point % columns_.size())});
@@ -38,22 +39,35 @@ void Scan::load(const Table& scores) {
 
 std::int64_t Scan::lowest() const { return std::ranges::min(rows_) + std::ranges::min(columns_); }
 
+// Its loops keep or drop without a branch, which would often be mispredicted.
 std::span<Scored> Scan::from(std::int64_t least) {
-  const Site* const sites = stock_.sites().data();
-  Scored* end = found_.data();
+  std::size_t hopeful = 0;
+  for (std::uint32_t column = 0; column < columns_.size(); ++column) {
+    hopeful_[hopeful] = {columns_[column], column};
+    hopeful += highest_row_ + columns_[column] >= least ? 1 : 0;
+  }
+  const std::uint32_t* const supply = stock_.supply().data();
+  Scored* end = points_.data();
   for (std::uint32_t row = 0; row < rows_.size(); ++row) {
     const std::int64_t base = rows_[row];
     if (base + highest_column_ < least) continue;
     const Point first = row * columns_.size();
-    const std::uint32_t last = stock_.first_site(first + columns_.size());
-    work_ += last - stock_.first_site(first);
-    for (std::uint32_t site = stock_.first_site(first); site < last; ++site) {
-      const std::int64_t score = base + columns_[sites[site].point - first];
-      *end = {score, site};
-      end += score >= least ? 1 : 0;  // without a branch, which would often be mispredicted
+    for (const auto [score, column] : std::span(hopeful_).first(hopeful)) {
+      *end = {base + score, first + column};
+      end += static_cast<int>(base + score >= least) & static_cast<int>(supply[first + column] != 0);
     }
+    work_ += hopeful + 4;
   }
-  work_ += std::ssize(rows_);
+  work_ += std::ssize(rows_) + std::ssize(columns_) + 2 * (end - points_.data());
+  return sites_at({points_.data(), end});
+}
+
+std::span<Scored> Scan::sites_at(std::span<const Scored> points) {
+  Scored* end = found_.data();
+  for (const auto [score, point] : points) {
+    const std::uint32_t last = stock_.first_site(point + 1);
+    for (std::uint32_t site = stock_.first_site(point); site < last; ++site) *end++ = {score, site};
+  }
   return {found_.data(), end};
 }
 

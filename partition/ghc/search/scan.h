@@ -17,7 +17,7 @@ struct Scored {
 };
 
 // Finds the sites that score well, where a score is a sum over coordinates. The grid is read as rows and
-// columns, about as many of each. A site then costs one addition, and a hopeless row nothing.
+// columns, about as many of each. A site then costs one addition, and a hopeless row or column nothing.
 class Scan {
  public:
   explicit Scan(const Stock& stock);
@@ -39,6 +39,7 @@ class Scan {
   };
 
   std::int64_t spread(const Table& scores, int first, int end, std::vector<std::int64_t>& sums) const;
+  std::span<Scored> sites_at(std::span<const Scored> points);
 
   const Stock& stock_;
   const Grid& grid_;
@@ -48,6 +49,8 @@ class Scan {
   std::vector<Place> places_;  // by point
   std::int64_t highest_row_ = 0;
   std::int64_t highest_column_ = 0;
+  std::vector<Scored> hopeful_;  // columns, in place of sites
+  std::vector<Scored> points_;   // likewise
   std::vector<Scored> found_;
   std::int64_t work_ = 0;
 };
