@@ -32,7 +32,8 @@ Placement Hypercube::whole() const { return {things_of({0, plan_.first_node.back
 
 std::vector<Axis> Hypercube::axes() const {
   std::vector<Axis> axes;
-  if (plan_.bus_speed > 0) axes.push_back({Axis::Kind::clique, static_cast<int>(nodes_at(0).count), 1, plan_.bus_speed});
+  if (plan_.bus_speed > 0)
+    axes.push_back({Axis::Kind::clique, static_cast<int>(nodes_at(0).count), 1, plan_.bus_speed});
   for (int d = 0; d < grid().dimensions(); ++d) {
     axes.push_back({Axis::Kind::clique, grid().extent(d), 1, network().dimension(d).speed});
   }
@@ -114,7 +115,8 @@ Facts Hypercube::describe(const Placement& placement) const {
 
 std::vector<std::string> Hypercube::listing() const {
   std::vector<std::string> sizes;
-  for (int d = 0; d < grid().dimensions(); ++d) sizes.push_back(fmt::format("Dimension {}: {}", d + 1, grid().extent(d)));
+  for (int d = 0; d < grid().dimensions(); ++d)
+    sizes.push_back(fmt::format("Dimension {}: {}", d + 1, grid().extent(d)));
   std::vector<std::string> lines{
       fmt::format("GHC NbSwitches: {} Dimensions: {}", grid().size(), grid().dimensions()), join(sizes, " ")};
   for (Point point = 0; point < grid().size(); ++point) {

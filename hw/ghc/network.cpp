@@ -13,7 +13,9 @@ Network::Network(Grid grid, std::vector<Dimension> dimensions, std::int64_t fall
       first_link_{grid_.size()} {
   std::int64_t fastest = 0;
   for (const Dimension& dimension : dimensions_) fastest = std::max(fastest, dimension.speed);
-  const auto percent = [&](std::int64_t speed) { return speed > 0 ? (100 * fastest + speed / 2) / speed : 1; };
+  const auto percent = [&](std::int64_t speed) {
+    return speed > 0 ? (100 * fastest + speed / 2) / speed : 1;
+  };
   std::int64_t unit = has_fallback() ? percent(fallback_speed_) : 0;
   for (const Dimension& dimension : dimensions_) unit = std::gcd(unit, percent(dimension.speed));
   unit = std::max<std::int64_t>(unit, 1);

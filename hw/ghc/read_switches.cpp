@@ -16,7 +16,8 @@ Names switch_names(Records records) {
   for (const Record& record : records) {
     if (names.size() == kMostSwitches) record.line.fail("more switches than the limit of {}", kMostSwitches);
     if (const auto earlier = names.find(record.name)) {
-      record.line.fail("switch {} is already declared on line {}", record.name, records[*earlier].line.number);
+      record.line.fail("switch {} is already declared on line {}", record.name,
+                       records[*earlier].line.number);
     }
     names.add(record.name);
   }
@@ -67,7 +68,8 @@ std::string flaw_text(Records records, const Flaw& flaw) {
   if (grid.size() > 1 && grid.size() != records.size()) {
     nearest += fmt::format(", with {} switches where the file has {}", grid.size(), records.size());
   }
-  records[found.flaw->at].line.fail("not a generalized hypercube: {}{}", flaw_text(records, *found.flaw), nearest);
+  records[found.flaw->at].line.fail("not a generalized hypercube: {}{}", flaw_text(records, *found.flaw),
+                                    nearest);
 }
 
 void add_nodes(const Record& record, Hypercube::Plan& plan, Names& nodes) {

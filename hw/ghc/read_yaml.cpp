@@ -29,7 +29,9 @@ struct Wiring {
       entry["via"].line().fail("via must be bus, links or fallback, not '{}'", entry["via"].text());
     }
     extents.push_back(size);
-    dimensions.push_back(via == "fallback" ? switched(entry) : Dimension{entry["speed"] ? entry["speed"].integer(1, kFastest) : 0});
+    dimensions.push_back(via == "fallback"
+                             ? switched(entry)
+                             : Dimension{entry["speed"] ? entry["speed"].integer(1, kFastest) : 0});
   }
 
   void add_bus(const Yaml& entry, int size) {
@@ -39,8 +41,10 @@ struct Wiring {
   }
 
   Dimension switched(const Yaml& entry) const {
-    if (fallback_speed == 0) entry.line().fail("this dimension goes via the fallback switch, but there is no fallback:");
-    if (entry["speed"]) entry.line().fail("a dimension via the fallback switch has that switch's speed; leave out its own");
+    if (fallback_speed == 0)
+      entry.line().fail("this dimension goes via the fallback switch, but there is no fallback:");
+    if (entry["speed"])
+      entry.line().fail("a dimension via the fallback switch has that switch's speed; leave out its own");
     return {fallback_speed, true};
   }
 
@@ -48,11 +52,13 @@ struct Wiring {
     std::vector<std::int64_t> speeds;
     for (const Dimension& dimension : dimensions) speeds.push_back(dimension.speed);
     if (bus_speed > 0) speeds.push_back(bus_speed);
-    if (bus_speed > 0 && bus_speed < std::ranges::max(speeds)) line.fail("the bus must be the fastest dimension");
+    if (bus_speed > 0 && bus_speed < std::ranges::max(speeds))
+      line.fail("the bus must be the fastest dimension");
     if (fallback_speed > 0) speeds.push_back(fallback_speed);
     const auto [slowest, fastest] = std::ranges::minmax(speeds);
     if (slowest == 0 && fastest > 0) line.fail("once any speed is given, every dimension needs one");
-    if (fastest > slowest * kWidestRatio) line.fail("speeds may differ by a factor of at most {}", kWidestRatio);
+    if (fastest > slowest * kWidestRatio)
+      line.fail("speeds may differ by a factor of at most {}", kWidestRatio);
   }
 };
 
@@ -131,8 +137,9 @@ std::shared_ptr<const Machine> read_yaml(std::string name, const Yaml& ghc) {
   const Yaml dimensions = ghc.required("dimensions");
   Wiring wiring = wiring_of(dimensions, ghc["fallback"]);
   Grid grid = dimensions.line().blame([&] { return Grid(wiring.extents); });
-  Hypercube::Plan plan{.network = Network(std::move(grid), std::move(wiring.dimensions), wiring.fallback_speed),
-                       .bus_speed = wiring.bus_speed};
+  Hypercube::Plan plan{
+      .network = Network(std::move(grid), std::move(wiring.dimensions), wiring.fallback_speed),
+      .bus_speed = wiring.bus_speed};
   name_switches(plan, ghc);
   auto cluster = std::make_shared<Cluster>(std::move(name));
   name_nodes(plan, cluster->nodes(), ghc, wiring.bus_size);

@@ -148,7 +148,8 @@ class Embedding {
     };
     grid_.each_neighbour(points_[vertex], [&](Point point, int) {
       const Vertex other = vertices_[point];
-      if (!lists(*graph_, vertex, other)) note(other == kNobody ? Flaw::Kind::absent : Flaw::Kind::missing, other);
+      if (!lists(*graph_, vertex, other))
+        note(other == kNobody ? Flaw::Kind::absent : Flaw::Kind::missing, other);
     });
     for (const Vertex other : (*graph_)[vertex]) {
       if (!belongs(vertex, other)) note(Flaw::Kind::extra, other);
@@ -186,8 +187,8 @@ std::vector<Vertex> origins_in(const Graph& graph) {
 
 bool plausible(const Graph& graph, const Lines& lines) {
   const std::vector<int> extents = extents_of(lines);
-  return Grid::within_limits(extents) &&
-         std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies()) <= 2 * graph.size();
+  return Grid::within_limits(extents) && std::accumulate(extents.begin(), extents.end(), std::size_t{1},
+                                                         std::multiplies()) <= 2 * graph.size();
 }
 
 // All other switches, for the reading that the file means one line.

@@ -13,7 +13,8 @@ std::vector<bool> flood(const hw::ghc::Hypercube& cube, hw::ghc::Point start, co
   std::vector<bool> reached(network.part_count());
   std::vector<hw::ghc::Network::Part> queue{start};
   const auto cross = [&](hw::ghc::Network::Part link, hw::ghc::Network::Part to) {
-    if (reached[to] || !healthy.test(cube.first_thing() + link) || !healthy.test(cube.first_thing() + to)) return;
+    if (reached[to] || !healthy.test(cube.first_thing() + link) || !healthy.test(cube.first_thing() + to))
+      return;
     reached[to] = true;
     queue.push_back(to);
   };
@@ -36,8 +37,10 @@ std::vector<bool> flood(const hw::ghc::Hypercube& cube, hw::ghc::Point start, co
 }  // namespace
 
 std::optional<std::string> check_form(const hw::ghc::Hypercube& cube, const Claim& claim) {
-  if (!claim.wires.empty() || !claim.fenced.empty()) return "a job on a hypercube holds nothing but its nodes";
-  if (claim.shape != hw::Shape{} || claim.segment != 0) return "a job on a hypercube has no shape or segments";
+  if (!claim.wires.empty() || !claim.fenced.empty())
+    return "a job on a hypercube holds nothing but its nodes";
+  if (claim.shape != hw::Shape{} || claim.segment != 0)
+    return "a job on a hypercube has no shape or segments";
   hw::Mask needs(cube.first_thing() + cube.thing_count());
   needs.set(claim.needs);
   for (const hw::Thing node : claim.units) {
@@ -48,7 +51,8 @@ std::optional<std::string> check_form(const hw::ghc::Hypercube& cube, const Clai
   return std::nullopt;
 }
 
-std::optional<std::string> check_reach(const hw::ghc::Hypercube& cube, const Claim& claim, const hw::Mask& healthy) {
+std::optional<std::string> check_reach(const hw::ghc::Hypercube& cube, const Claim& claim,
+                                       const hw::Mask& healthy) {
   const hw::Thing first = claim.units.front();
   const std::vector<bool> reached = flood(cube, cube.point_of(first), healthy);
   for (const hw::Thing node : claim.units) {

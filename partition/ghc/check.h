@@ -10,6 +10,7 @@
 namespace tessera::partition::ghc {
 
 std::optional<std::string> check_form(const hw::ghc::Hypercube& cube, const Claim& claim);
-std::optional<std::string> check_reach(const hw::ghc::Hypercube& cube, const Claim& claim, const hw::Mask& healthy);
+std::optional<std::string> check_reach(const hw::ghc::Hypercube& cube, const Claim& claim,
+                                       const hw::Mask& healthy);
 
 }  // namespace tessera::partition::ghc

@@ -5,7 +5,11 @@
 namespace tessera::partition::ghc {
 
 Detours::Detours(const Parts& parts)
-    : parts_(parts), network_(parts.network()), grid_(parts.grid()), first_(grid_.size() + 1), hurt_(grid_.size()) {
+    : parts_(parts),
+      network_(parts.network()),
+      grid_(parts.grid()),
+      first_(grid_.size() + 1),
+      hurt_(grid_.size()) {
   const std::size_t size = grid_.size();
   if (size <= kMostExact) paths_.resize(size * size);
   detours_.reserve(size * (size <= kMostExact ? size : grid_.degree()));
@@ -56,9 +60,9 @@ void Detours::find_shortest_paths() {
     for (Point a = 0; a < size; ++a) {
       const std::int32_t there = row(a)[middle];
       if (there == kFar) continue;
-      std::ranges::transform(row(a), row(middle), row(a).begin(), [&](std::int32_t known, std::int32_t onward) {
-        return std::min(known, there + onward);
-      });
+      std::ranges::transform(
+          row(a), row(middle), row(a).begin(),
+          [&](std::int32_t known, std::int32_t onward) { return std::min(known, there + onward); });
     }
   }
 }
@@ -73,7 +77,8 @@ void Detours::add_all_from(Point point) {
 
 void Detours::find_hurt_switches() {
   hurt_.clear();
-  for (auto part = parts_.next_failed(grid_.size()); part < network_.part_count(); part = parts_.next_failed(part + 1)) {
+  for (auto part = parts_.next_failed(grid_.size()); part < network_.part_count();
+       part = parts_.next_failed(part + 1)) {
     if (part < network_.uplink(0)) {
       const auto [a, b] = network_.ends(part);
       hurt_.set(a);

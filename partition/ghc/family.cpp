@@ -61,13 +61,15 @@ class HypercubeFamily final : public Family {
 
   void prepare(Demand& demand) const override {
     const Request& request = demand.request;
-    const char* const option = request.bg_shape               ? "--bg-shape"
-                               : !request.corner.empty()      ? "--corner"
-                               : !request.bg_pattern.empty()  ? "--bg-pattern"
-                                                              : nullptr;
+    const char* const option = request.bg_shape              ? "--bg-shape"
+                               : !request.corner.empty()     ? "--corner"
+                               : !request.bg_pattern.empty() ? "--bg-pattern"
+                                                             : nullptr;
     if (option) throw BadInput("{} is for a torus, and this is a hypercube; ask for nodes with -N", option);
-    if (request.switches != 0) throw BadInput("--switches is for a tree; a hypercube packs every job as tightly as it can");
-    if (request.exclusive_topo) throw BadInput("--exclusive=topo is for blocks and rings, and this is a hypercube");
+    if (request.switches != 0)
+      throw BadInput("--switches is for a tree; a hypercube packs every job as tightly as it can");
+    if (request.exclusive_topo)
+      throw BadInput("--exclusive=topo is for blocks and rings, and this is a hypercube");
   }
 
   void propose(const Search& search, Proposals& proposals) override {
@@ -92,18 +94,22 @@ class HypercubeFamily final : public Family {
   std::string shortfall(const Search& search) override {
     const hw::Things& required = search.demand.required;
     for (const hw::Thing node : required) {
-      if (!search.usable.test(node)) return fmt::format("it requires {}, which is not free", cube_.nodes()[node]);
+      if (!search.usable.test(node))
+        return fmt::format("it requires {}, which is not free", cube_.nodes()[node]);
     }
     const std::uint32_t most = largest(search);
     const std::uint32_t free = search.usable.count(nodes_);
     const std::string wanted = counted(search.count, "node");
     if (free < search.count) return fmt::format("it needs {}, and can have only {}", wanted, free);
-    if (required.empty()) return fmt::format("it needs {}, and at most {} of the {} free reach each other", wanted, most, free);
+    if (required.empty())
+      return fmt::format("it needs {}, and at most {} of the {} free reach each other", wanted, most, free);
     const std::string_view first = cube_.nodes()[required.front()];
     for (const hw::Thing node : required) {
-      if (island_of(node) != island_of(required.front())) return fmt::format("{} cannot reach {}", first, cube_.nodes()[node]);
+      if (island_of(node) != island_of(required.front()))
+        return fmt::format("{} cannot reach {}", first, cube_.nodes()[node]);
     }
-    return fmt::format("it needs {}, and {} is cut off with only {}", wanted, first, census_[island_of(required.front())]);
+    return fmt::format("it needs {}, and {} is cut off with only {}", wanted, first,
+                       census_[island_of(required.front())]);
   }
 
   // A request has nothing here but its size and its lists, and the engine varies those.
@@ -158,7 +164,8 @@ class HypercubeFamily final : public Family {
 
   bool propose_here(const Search& search, Proposals& proposals) {
     if (!choose_first(search)) return false;
-    const bool choice = search.count > search.demand.required.size() && proposals.goal() != Proposals::Goal::any;
+    const bool choice =
+        search.count > search.demand.required.size() && proposals.goal() != Proposals::Goal::any;
     const Cost cost = choice ? choose_best(search) : Cost{};
     if (!proposals.wants(cost)) return true;
     chosen_.set(search.demand.required);
@@ -171,21 +178,24 @@ class HypercubeFamily final : public Family {
   // The first nodes that the quota allows. If they are too few, so is any other choice.
   bool choose_first(const Search& search) {
     const Quota& quota = search.quota;
-    if (std::ranges::any_of(search.demand.required, [&](hw::Thing node) { return quota.room(node) < 0; })) return false;
+    if (std::ranges::any_of(search.demand.required, [&](hw::Thing node) { return quota.room(node) < 0; }))
+      return false;
     chosen_.clear();
     std::uint32_t lacking = search.count - search.demand.required.size();
     std::size_t word = 0;
     for (; !quota.binds() && word < free_.words().size() && lacking >= hw::Mask::kWordBits; ++word) {
       lacking -= std::popcount(chosen_.words()[word] = free_.words()[word]);
     }
-    for (auto node = free_.next(word * hw::Mask::kWordBits); lacking > 0 && node < nodes_.count; node = free_.next(node + 1)) {
+    for (auto node = free_.next(word * hw::Mask::kWordBits); lacking > 0 && node < nodes_.count;
+         node = free_.next(node + 1)) {
       if (quota.room(node) <= 0) continue;
       quota.take(node);
       chosen_.set(node);
       --lacking;
     }
     if (quota.binds()) {
-      for (hw::Thing node = chosen_.next(0); node < nodes_.count; node = chosen_.next(node + 1)) quota.give_back(node);
+      for (hw::Thing node = chosen_.next(0); node < nodes_.count; node = chosen_.next(node + 1))
+        quota.give_back(node);
     }
     return lacking == 0;
   }
@@ -229,6 +239,8 @@ class HypercubeFamily final : public Family {
 
 }  // namespace
 
-std::unique_ptr<Family> make_family(const hw::ghc::Hypercube& cube) { return std::make_unique<HypercubeFamily>(cube); }
+std::unique_ptr<Family> make_family(const hw::ghc::Hypercube& cube) {
+  return std::make_unique<HypercubeFamily>(cube);
+}
 
 }  // namespace tessera::partition::ghc

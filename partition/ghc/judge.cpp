@@ -49,7 +49,8 @@ void Judge::consider(const Selection& selection) {
 
 std::int64_t Judge::harm(Point point) const {
   std::int64_t harm = 0;
-  for (std::uint32_t lines = whole_[point]; lines != 0; lines &= lines - 1) harm += worth_[std::countr_zero(lines)];
+  for (std::uint32_t lines = whole_[point]; lines != 0; lines &= lines - 1)
+    harm += worth_[std::countr_zero(lines)];
   return harm;
 }
 

@@ -30,9 +30,7 @@ class Parts {
  public:
   // All of them, at first.
   explicit Parts(const Hypercube& cube)
-      : network_(cube.network()),
-        things_{cube.first_thing(), cube.thing_count()},
-        failed_(things_.end()) {}
+      : network_(cube.network()), things_{cube.first_thing(), cube.thing_count()}, failed_(things_.end()) {}
 
   const Network& network() const { return network_; }
   const Grid& grid() const { return network_.grid(); }
@@ -42,7 +40,8 @@ class Parts {
     hw::Mask::Word changed = 0;
     hw::Mask::Word ours = ~hw::Mask::Word{0} << things_.first % hw::Mask::kWordBits;
     const auto words = failed_.words();
-    for (std::size_t i = things_.first / hw::Mask::kWordBits; i < words.size(); ++i, ours = ~hw::Mask::Word{0}) {
+    for (std::size_t i = things_.first / hw::Mask::kWordBits; i < words.size();
+         ++i, ours = ~hw::Mask::Word{0}) {
       if (i + 1 == words.size()) ours &= ~hw::Mask::Word{0} >> (-things_.end() % hw::Mask::kWordBits);
       const hw::Mask::Word failed = ~healthy.words()[i] & ours;
       changed |= failed ^ std::exchange(words[i], failed);
@@ -63,7 +62,8 @@ class Parts {
   }
   // Whether a switch works and reaches the fallback switch.
   bool attached(Point point) const {
-    return network_.has_fallback() && works(point) && works(network_.uplink(point)) && works(network_.fallback());
+    return network_.has_fallback() && works(point) && works(network_.uplink(point)) &&
+           works(network_.fallback());
   }
 
  private:

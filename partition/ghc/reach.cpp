@@ -5,7 +5,8 @@
 
 namespace tessera::partition::ghc {
 
-Reach::Reach(const Hypercube& cube, const Parts& parts) : cube_(cube), parts_(parts), visits_(hub() + 1), marked_(hub() + 2), needed_(hub() + 1), bare_(needed_) {
+Reach::Reach(const Hypercube& cube, const Parts& parts)
+    : cube_(cube), parts_(parts), visits_(hub() + 1), marked_(hub() + 2), needed_(hub() + 1), bare_(needed_) {
   for (Point point = 0; point < hub(); ++point) {
     if (cube.nodes_at(point).count == 0) bare_.set(point);
   }

@@ -49,7 +49,7 @@ class Reach {
   std::vector<std::uint32_t> hanging_;  // vertices whose subtree reaches the rest through their parent only
   std::vector<std::uint32_t> marked_;   // by order: how many marked switches there are up to it
   hw::Mask needed_;                     // by vertex; clear between calls
-  hw::Mask bare_;  // switches without nodes
+  hw::Mask bare_;                       // switches without nodes
   std::uint32_t islands_ = 1;
   std::uint32_t order_ = 0;
 };

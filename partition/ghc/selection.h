@@ -48,7 +48,9 @@ class Selection {
   std::uint32_t lacking() const { return stock_.wanted() + stock_.required().size() - size_; }
   std::int64_t total() const { return total_; }
   std::span<const Pick> picks() const { return picks_; }
-  std::uint32_t taken(std::uint32_t site) const { return place_[site] == kAbsent ? 0 : picks_[place_[site]].count; }
+  std::uint32_t taken(std::uint32_t site) const {
+    return place_[site] == kAbsent ? 0 : picks_[place_[site]].count;
+  }
   std::uint32_t spare(std::uint32_t site) const { return stock_.sites()[site].room - taken(site); }
   // The spare nodes that the quota allows too.
   std::uint32_t allowed(std::uint32_t site) const {

@@ -16,7 +16,8 @@ void Stock::gather(const hw::Mask& free, const hw::Things& required, std::uint32
     std::uint32_t supply = 0;
     for (hw::Thing node = nodes.first; node < nodes.end(); ++node) {
       if (!free.test(node)) continue;
-      const bool alike = supply++ > 0 && (!quota.binds() || quota.leaf[node] == quota.leaf[sites_.back().first]);
+      const bool alike =
+          supply++ > 0 && (!quota.binds() || quota.leaf[node] == quota.leaf[sites_.back().first]);
       if (!alike) sites_.push_back({point, node, 0});
       ++sites_.back().room;
     }

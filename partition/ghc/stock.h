@@ -35,7 +35,7 @@ class Stock {
   void gather(const hw::Mask& free, const hw::Things& required, std::uint32_t count, Quota quota);
 
   const Hypercube& cube() const { return cube_; }
-  std::span<const Site> sites() const { return sites_; }  // in the order of their points
+  std::span<const Site> sites() const { return sites_; }                      // in the order of their points
   std::uint32_t first_site(Point point) const { return first_site_[point]; }  // at or after the point
   std::span<const std::uint32_t> supply() const { return supply_; }           // free nodes, by point
   std::uint32_t richest() const { return richest_; }                          // the largest supply

@@ -10,7 +10,8 @@ namespace {
 
 // A machine on which the given percentage of the nodes, drawn at random, is busy.
 struct Fragmented {
-  Fragmented(const std::string& name, std::int64_t busy) : engine(hw::load_machine(name)), state(engine.empty_state()) {
+  Fragmented(const std::string& name, std::int64_t busy)
+      : engine(hw::load_machine(name)), state(engine.empty_state()) {
     std::mt19937 random(1);
     for (hw::Thing node = 0; node < engine.machine().unit_count(); ++node) {
       if (std::cmp_less(random() % 100, busy)) state.held.set(node);
@@ -57,7 +58,8 @@ BENCHMARK_CAPTURE(ghc_place, 40_of_1350, "ghc:2x3x3x3x5x5", "-N40")->Apply(empty
 BENCHMARK_CAPTURE(ghc_place, 800_of_1350, "ghc:2x3x3x3x5x5", "-N800")->Apply(empty_and_busy);
 BENCHMARK_CAPTURE(ghc_place, 1000_of_32x32x32, "ghc:32x32x32", "-N1000")->Apply(empty_and_busy);
 BENCHMARK_CAPTURE(ghc_place, 1000_of_8x8x8x8x8, "ghc:8x8x8x8x8", "-N1000")->Apply(empty_and_busy);
-BENCHMARK_CAPTURE(ghc_place, 1000_of_15_cube, "ghc:2x2x2x2x2x2x2x2x2x2x2x2x2x2x2", "-N1000")->Apply(empty_and_busy);
+BENCHMARK_CAPTURE(ghc_place, 1000_of_15_cube, "ghc:2x2x2x2x2x2x2x2x2x2x2x2x2x2x2", "-N1000")
+    ->Apply(empty_and_busy);
 BENCHMARK_CAPTURE(ghc_fits, 800_of_1350, "ghc:2x3x3x3x5x5", "-N800")->Apply(empty_and_busy);
 BENCHMARK_CAPTURE(ghc_fits, 1000_of_32x32x32, "ghc:32x32x32", "-N1000")->Apply(empty_and_busy);
 BENCHMARK_CAPTURE(ghc_load, 32x32x32, "32x32x32")->Unit(benchmark::kMillisecond);

@@ -20,7 +20,8 @@ std::string complaint_about(const Source& source) {
 
 std::string facts_text(const Facts& facts) {
   std::string text;
-  for (const Fact& fact : facts) text += fmt::format("{}{}={}", text.empty() ? "" : " ", fact.key, fact.text());
+  for (const Fact& fact : facts)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", fact.key, fact.text());
   return text;
 }
 
@@ -37,7 +38,8 @@ TEST(Hypercube, CoordinatesComeFromTheLinksAlone) {
     ASSERT_EQ(layout.nodes.size(), std::accumulate(file.nodes.begin(), file.nodes.end(), 0U));
     const auto point = [&](std::size_t node) { return std::stoi(layout.nodes[node].substr(1)); };
     for (std::size_t a = 0; a < layout.nodes.size(); ++a) {
-      for (std::size_t b = 0; b < a; ++b) ASSERT_EQ(layout.distance(a, b), file.grid.hops(point(a), point(b)));
+      for (std::size_t b = 0; b < a; ++b)
+        ASSERT_EQ(layout.distance(a, b), file.grid.hops(point(a), point(b)));
     }
   }
 }
@@ -91,14 +93,16 @@ TEST(Hypercube, ALookalikeIsRefused) {
       file.links[point].push_back((point + x) % 4 + (point / 4 + y) % 4 * 4);
     }
   }
-  EXPECT_NE(complaint_about(file.source()).find("link to s"), std::string::npos) << complaint_about(file.source());
+  EXPECT_NE(complaint_about(file.source()).find("link to s"), std::string::npos)
+      << complaint_about(file.source());
 }
 
 TEST(Hypercube, AForgottenSwitchIsNoticed) {
   HypercubeFile file({4, 4}, 1);
   std::erase(file.order, 5U);
   for (auto& links : file.links) std::erase(links, 5U);
-  EXPECT_TRUE(complaint_about(file.source()).ends_with("the nearest is 4x4, with 16 switches where the file has 15"))
+  EXPECT_TRUE(
+      complaint_about(file.source()).ends_with("the nearest is 4x4, with 16 switches where the file has 15"))
       << complaint_about(file.source());
 }
 
@@ -111,18 +115,21 @@ TEST(Hypercube, BadFilesNameTheLineAndTheCause) {
       {a + "SwitchName=b Nodes=n1 Switches=a", "m:2: node n1 is on both b and a"},
       {a + "SwitchName=b Nodes=n2 Switches=a,b", "m:2: switch b has an extra link, to itself"},
       {"ghc: {dimensions: 9999x9999}", "m:1: a hypercube may have at most"},
-      {"ghc: {dimensions: 2x2, nodes: 'n[1-5]'}", "m:1: 5 nodes are named, but 1 on each of 4 switches make 4"},
+      {"ghc: {dimensions: 2x2, nodes: 'n[1-5]'}",
+       "m:1: 5 nodes are named, but 1 on each of 4 switches make 4"},
       {"ghc: {dimensions: 2x2, switches: 's[1-3],s1'}", "m:1: s1 is named twice"},
       {"ghc: {dimensions: 2x2, hosts: 's[1-3]'}", "m:1: the dimensions call for 4 hosts, not 3"},
       {listed + "{size: 2, via: fallback}", "m:3: this dimension goes via the fallback switch, but"},
       {listed + "2\n  - {size: 2, speed: 9, via: bus}", "m:4: only the first dimension can be a bus"},
       {listed + "2\n  - {size: 2, speed: 9}", "m:2: once any speed is given, every dimension needs one"},
   };
-  for (const auto& [text, start] : cases) EXPECT_EQ(complaint_about({"m", text}).substr(0, start.size()), start);
+  for (const auto& [text, start] : cases)
+    EXPECT_EQ(complaint_about({"m", text}).substr(0, start.size()), start);
 }
 
 TEST(Hypercube, EveryItemIsAThingWithAName) {
-  for (const auto& [name, items] : {std::pair{"ghc:4x1x3x2", 24 + 24 + 72}, {"crow5", 32 + 16 + 8 + 16 + 1}}) {
+  for (const auto& [name, items] :
+       {std::pair{"ghc:4x1x3x2", 24 + 24 + 72}, {"crow5", 32 + 16 + 8 + 16 + 1}}) {
     const auto machine = load_machine(name);
     std::set<Thing> things;
     machine->inventory([&](const Item& item) {

@@ -42,7 +42,8 @@ struct HypercubeFile {
       text += "SwitchName=" + names[point];
       if (nodes[point] > 0) text += fmt::format(" Nodes=p{}n[1-{}]", point, nodes[point]);
       const char* before = " Switches=";
-      for (const hw::ghc::Point other : links[point]) text.append(std::exchange(before, ",")).append(names[other]);
+      for (const hw::ghc::Point other : links[point])
+        text.append(std::exchange(before, ",")).append(names[other]);
       text += '\n';
     }
     return {"topology.conf", text};

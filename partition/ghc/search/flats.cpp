@@ -35,10 +35,12 @@ std::int64_t Flats::draw(Dice& dice, Table& scores) {
 // True if the shape is new.
 bool Flats::draw_shape(Dice& dice) {
   const Order order = shuffled_dimensions(dice);
-  const std::uint64_t enough = std::uint64_t{stock_.wanted() + stock_.required().size()} * (6 + dice.roll(4)) / 8;
+  const std::uint64_t enough =
+      std::uint64_t{stock_.wanted() + stock_.required().size()} * (6 + dice.roll(4)) / 8;
   flats_ = stock_.supply();
   summed_ = 0;
-  for (int i = 0; i < grid_.dimensions() && (i == 0 || std::ranges::max(flats_) < enough); ++i) sum_along(order[i]);
+  for (int i = 0; i < grid_.dimensions() && (i == 0 || std::ranges::max(flats_) < enough); ++i)
+    sum_along(order[i]);
   const std::size_t shape = (summed_ * grid_.dimensions() + last_) % seen_.size();
   const bool fresh = !seen_[shape];
   seen_[shape] = true;

@@ -33,7 +33,8 @@ std::array<std::uint64_t, 2> hilbert_index(const Grid& grid, Point point, int bi
   to_hilbert_digits(digits, bits);
   std::array<std::uint64_t, 2> index{};
   for (int bit = bits; bit-- > 0;) {
-    for (const std::uint32_t digit : digits) index = {index[0] << 1 | index[1] >> 63, index[1] << 1 | (digit >> bit & 1)};
+    for (const std::uint32_t digit : digits)
+      index = {index[0] << 1 | index[1] >> 63, index[1] << 1 | (digit >> bit & 1)};
   }
   return index;
 }
@@ -51,7 +52,8 @@ HilbertSearch::HilbertSearch(const Stock& stock, Selection& selection, Judge& ju
 
 void HilbertSearch::lay_curve() {
   const int bits = std::bit_width(static_cast<unsigned>(std::ranges::max(grid_.extents()) - 1));
-  for (Point point = 0; point < grid_.size(); ++point) curve_.push_back({hilbert_index(grid_, point, bits), point});
+  for (Point point = 0; point < grid_.size(); ++point)
+    curve_.push_back({hilbert_index(grid_, point, bits), point});
   std::ranges::sort(curve_, {}, &Stop::index);
 }
 
@@ -97,7 +99,8 @@ std::int64_t HilbertSearch::count_at(Point point, int change) {
   for (int d = 0; d < grid_.dimensions(); ++d) {
     squares += size_ - alike(d);
     for (int e = 0; e < d; first += grid_.extent(d) * grid_.extent(e++)) {
-      std::int32_t& both = pairs_[first + grid_.coordinate(point, d) * grid_.extent(e) + grid_.coordinate(point, e)];
+      std::int32_t& both =
+          pairs_[first + grid_.coordinate(point, d) * grid_.extent(e) + grid_.coordinate(point, e)];
       squares += 2 * (size_ - alike(d) - alike(e) + both);
       both += change;
     }

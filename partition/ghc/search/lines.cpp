@@ -62,7 +62,8 @@ void LineSearch::try_line(Point first, int d) {
   Cost estimate{0, judge_.harm(first, d)};
   std::int64_t before = 0;
   for (const Stop& stop : stops_) {
-    estimate.locality += stop.count * std::exchange(before, before + stop.count) * stock_.cube().network().weight(d);
+    estimate.locality +=
+        stop.count * std::exchange(before, before + stop.count) * stock_.cube().network().weight(d);
     estimate.room += stop.harm;
   }
   submit(estimate);

@@ -112,7 +112,8 @@ int LocalSearch::inviting_value(int d, int used) {
     const int value = dice_.roll(grid_.extent(d));
     if (2 * peak_shared_.at(d, value) > peak_shared_.at(d, used)) continue;
     std::int64_t room = 0;
-    for (const Pick pick : peak_) room += stock_.supply()[grid_.moved(stock_.sites()[pick.site].point, d, value)];
+    for (const Pick pick : peak_)
+      room += stock_.supply()[grid_.moved(stock_.sites()[pick.site].point, d, value)];
     best = std::max(best, {room, value});
     work_ += 2 * std::ssize(peak_);
   }
@@ -170,7 +171,8 @@ std::span<Scored> LocalSearch::gather_contenders() {
   }
   work_ += 4 * std::ssize(outs_) + 3 * std::ssize(found);
   std::erase_if(outs_, [&](const Scored& out) { return -out.score >= strongest + slack; });
-  const std::size_t most = stock_.quota().binds() ? found.size() : std::max(kSorted, selection_.picks().size() / 8);
+  const std::size_t most =
+      stock_.quota().binds() ? found.size() : std::max(kSorted, selection_.picks().size() / 8);
   work_ += 8 * (count + outs_.size()) + 20 * (std::min(count, most) + std::min(outs_.size(), most));
   outs_.resize(shortlist(outs_, most).size());
   return shortlist(found.first(count), most);

@@ -4,7 +4,11 @@
 
 namespace tessera::partition::ghc {
 
-Scan::Scan(const Stock& stock) : stock_(stock), grid_(stock.cube().grid()), points_(grid_.size() + 1), found_(stock.cube().nodes().size()) {
+Scan::Scan(const Stock& stock)
+    : stock_(stock),
+      grid_(stock.cube().grid()),
+      points_(grid_.size() + 1),
+      found_(stock.cube().nodes().size()) {
   const auto sides = [&](int split) { return grid_.stride(split) + grid_.size() / grid_.stride(split); };
   for (int split = 1; split <= grid_.dimensions(); ++split) {
     if (sides(split) <= sides(split_)) split_ = split;
@@ -13,7 +17,8 @@ Scan::Scan(const Stock& stock) : stock_(stock), grid_(stock.cube().grid()), poin
   hopeful_.resize(columns_.size() + 1);
   rows_.resize(grid_.size() / columns_.size());
   for (Point point = 0; point < grid_.size(); ++point) {
-    places_.push_back({static_cast<std::uint16_t>(point / columns_.size()), static_cast<std::uint16_t>(point % columns_.size())});
+    places_.push_back({static_cast<std::uint16_t>(point / columns_.size()),
+                       static_cast<std::uint16_t>(point % columns_.size())});
   }
 }
 

@@ -13,7 +13,9 @@ struct Scored {
   std::uint32_t site;
 
   // Best first. No two are equal, so every sorting method gives the same order.
-  bool operator<(const Scored& other) const { return score != other.score ? score > other.score : site < other.site; }
+  bool operator<(const Scored& other) const {
+    return score != other.score ? score > other.score : site < other.site;
+  }
 };
 
 // Finds the sites that score well, where a score is a sum over coordinates. The grid is read as rows and
@@ -25,7 +27,9 @@ class Scan {
   void load(const Table& scores);
   std::int64_t highest() const { return highest_row_ + highest_column_; }
   std::int64_t lowest() const;
-  std::int64_t score(Point point) const { return rows_[places_[point].row] + columns_[places_[point].column]; }
+  std::int64_t score(Point point) const {
+    return rows_[places_[point].row] + columns_[places_[point].column];
+  }
 
   // The sites that score at least so much, in their own order. They last until the next call.
   std::span<Scored> from(std::int64_t least);

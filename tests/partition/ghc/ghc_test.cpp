@@ -69,7 +69,8 @@ class Paths {
       before = lengths_;
       for (Point pair = 0; pair < size_ * size_; ++pair) {
         for (Point via = 0; via < size_; ++via) {
-          lengths_[pair] = std::min(lengths_[pair], before[pair / size_ * size_ + via] + before[via * size_ + pair % size_]);
+          lengths_[pair] = std::min(lengths_[pair],
+                                    before[pair / size_ * size_ + via] + before[via * size_ + pair % size_]);
         }
       }
     }
@@ -79,7 +80,8 @@ class Paths {
   std::int64_t total(const std::vector<Thing>& nodes) const {
     std::int64_t total = 0;
     for (std::size_t a = 0; a < nodes.size(); ++a) {
-      for (std::size_t b = 0; b <= a; ++b) total += lengths_[cube_.point_of(nodes[a]) * size_ + cube_.point_of(nodes[b])];
+      for (std::size_t b = 0; b <= a; ++b)
+        total += lengths_[cube_.point_of(nodes[a]) * size_ + cube_.point_of(nodes[b])];
     }
     return total;
   }
@@ -97,7 +99,8 @@ class Paths {
       if (wired && works(network.link(a, b, d))) return network.weight(d);
       switched += network.fallback_weight(d);
     }
-    const bool meet = network.has_fallback() && works(network.fallback()) && works(network.uplink(a)) && works(network.uplink(b));
+    const bool meet = network.has_fallback() && works(network.fallback()) && works(network.uplink(a)) &&
+                      works(network.uplink(b));
     return a == b || meet ? switched : kApart;
   }
 
@@ -113,7 +116,8 @@ Source small_machine(std::mt19937& random) {
       "ghc: {dimensions: 2x2x2x2}",
       "ghc: {dimensions: 2x1x3, nodes_per_switch: 2}",
       "ghc: {dimensions: [{size: 3, speed: 100}, {size: 2, speed: 400}, {size: 2, speed: 150}]}",
-      "ghc: {dimensions: [{size: 2, speed: 900, via: bus}, {size: 2, speed: 500}, {size: 3, via: fallback}], fallback: {speed: 100}}",
+      "ghc: {dimensions: [{size: 2, speed: 900, via: bus}, {size: 2, speed: 500}, {size: 3, via: fallback}], "
+      "fallback: {speed: 100}}",
       "ghc: {dimensions: [{size: 3, speed: 500}, {size: 4, speed: 400}], fallback: {speed: 300}}"};
   if (const std::size_t i = random() % 8; i < described.size()) return {"m.yaml", described[i]};
   HypercubeFile file({2, 3}, random());
@@ -130,7 +134,8 @@ struct Trial {
     for (Thing thing = 0; thing < yard.machine->thing_count(); ++thing) {
       const bool node = thing < yard.machine->unit_count();
       if (node && random() % 100 < busy) yard.state.held.set(thing);
-      if (random() % 100 < (thing < yard.cube.first_thing() + yard.cube.grid().size() ? broken / 8 : broken)) {
+      if (random() % 100 <
+          (thing < yard.cube.first_thing() + yard.cube.grid().size() ? broken / 8 : broken)) {
         yard.state.healthy.reset(thing);
       }
     }
@@ -158,9 +163,11 @@ struct Trial {
 
   bool allowed(const std::vector<Thing>& nodes) const {
     for (std::uint32_t layer = 0; layer < caps.size() && !demand.amounts.empty(); ++layer) {
-      if (std::ranges::count_if(nodes, [&](Thing node) { return in_layer(node, layer); }) > caps[layer]) return false;
+      if (std::ranges::count_if(nodes, [&](Thing node) { return in_layer(node, layer); }) > caps[layer])
+        return false;
     }
-    return std::ranges::all_of(demand.required, [&](Thing node) { return std::ranges::count(nodes, node) == 1; });
+    return std::ranges::all_of(demand.required,
+                               [&](Thing node) { return std::ranges::count(nodes, node) == 1; });
   }
 
   // Calls visit(nodes) with every set of free nodes that the request allows.
@@ -194,7 +201,9 @@ TEST(HypercubeFamily, IsCompleteAndOptimalOnSmallMachines) {
     trial.each_choice([&](const std::vector<Thing>& nodes) { least = std::min(least, paths.total(nodes)); });
     Demand baseline = trial.demand;
     baseline.request.method = Method::baseline;
-    for (const auto& [find, demand] : {std::pair{&Engine::find_any, &trial.demand}, {&Engine::find, &baseline}, {&Engine::find, &trial.demand}}) {
+    for (const auto& [find, demand] : {std::pair{&Engine::find_any, &trial.demand},
+                                       {&Engine::find, &baseline},
+                                       {&Engine::find, &trial.demand}}) {
       const Claim* claim = (yard.engine.*find)(*demand, yard.state);
       ASSERT_EQ(claim != nullptr, least < kApart);
       if (!claim) continue;
@@ -217,7 +226,8 @@ TEST(HypercubeFamily, NeedsExactlyWhatItCannotDoWithout) {
       hw::Mask healthy = yard.state.healthy;
       healthy.reset(part);
       const bool vital = Paths(yard.cube, healthy).total(nodes_of(*claim)) >= kApart;
-      ASSERT_EQ(std::ranges::count(claim->needs, part), vital ? 1 : 0) << seed << ' ' << yard.machine->name_of(part);
+      ASSERT_EQ(std::ranges::count(claim->needs, part), vital ? 1 : 0)
+          << seed << ' ' << yard.machine->name_of(part);
     }
   }
 }
@@ -254,7 +264,8 @@ TEST(HypercubeFamily, JobsInARowGetWholeLinesAndPlanes) {
                                                      {"ghc:4x4x4", "-N8", 8, 40},
                                                      {"ghc:6x6x6", "-N36", 6, 1080}}) {
     Yard yard(machine);
-    for (int job = 0; job < jobs; ++job) ASSERT_EQ(yard.hops(request), hops) << machine << request << ' ' << job;
+    for (int job = 0; job < jobs; ++job)
+      ASSERT_EQ(yard.hops(request), hops) << machine << request << ' ' << job;
   }
 }
 
@@ -292,7 +303,8 @@ TEST(HypercubeFamily, TakesOrRefusesOtherTopologiesOptions) {
   EXPECT_EQ(yard.run("--bg-size 4"), "node[0-3]");
   EXPECT_EQ(yard.run("-N3 --segment=2"), "node[4-6]");
   EXPECT_EQ(yard.run("-N2 -w node[8,13-14]"), "node[13-14]");
-  for (const char* request : {"--bg-shape 1x1x1x1", "-N2 --corner R00-M0", "-N2 --switches=1", "-N2 --exclusive=topo"}) {
+  for (const char* request :
+       {"--bg-shape 1x1x1x1", "-N2 --corner R00-M0", "-N2 --switches=1", "-N2 --exclusive=topo"}) {
     EXPECT_THROW(yard.demand(request), BadInput) << request;
   }
 }
