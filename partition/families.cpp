@@ -2,6 +2,7 @@
 #include "partition/block/family.h"
 #include "partition/family.h"
 #include "partition/ghc/family.h"
+#include "partition/pieces/family.h"
 #include "partition/torus/family.h"
 #include "partition/tree/family.h"
 
@@ -14,6 +15,8 @@ std::unique_ptr<Family> make_family(const hw::Machine& machine, const hw::Topolo
     return block::make_family(machine, *view);
   if (const auto* view = dynamic_cast<const hw::Tree*>(&topology)) return tree::make_family(machine, *view);
   if (const auto* view = dynamic_cast<const hw::Flat*>(&topology)) return tree::make_family(machine, *view);
+  if (const auto* view = dynamic_cast<const hw::Rings*>(&topology)) return pieces::make_family(machine, *view);
+  if (const auto* view = dynamic_cast<const hw::Toruses*>(&topology)) return pieces::make_family(machine, *view);
   throw BadInput("{}: no shape family serves a {} topology", machine.name(), topology.kind());
 }
 

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "hw/text/error.h"
-#include "partition/request.h"
+#include "partition/demand.h"
 
 namespace tessera::partition::bins {
 
@@ -15,6 +15,25 @@ inline void refuse_boxes(const Request& request, std::string_view kind) {
                                                                 : "";
   if (!option.empty())
     throw BadInput("{} has no meaning on a {} topology; ask for nodes with -N or -w", option, kind);
+}
+
+// Keeps the counts that are whole segments. Slurm tries only the least, and so does its method here.
+inline void settle_segments(Demand& demand) {
+  const Request& request = demand.request;
+  if (demand.counts.empty()) demand.counts = {1};
+  if (request.method == Method::baseline) demand.counts = {demand.least_nodes()};
+  if (request.segment == 0) return;
+  const std::uint32_t listed = demand.required.size();
+  const std::uint32_t least = demand.least_nodes();
+  std::erase_if(demand.counts, [&](std::uint32_t count) {
+    return count > request.segment && (count % request.segment != 0 || (listed != 0 && listed < count));
+  });
+  if (!demand.counts.empty()) return;
+  demand.counts = {least};
+  demand.refusal =
+      least % request.segment != 0
+          ? fmt::format("{} nodes are not a multiple of --segment={}", least, request.segment)
+          : fmt::format("with several segments, -w must list at least all {} nodes, not {}", least, listed);
 }
 
 }  // namespace tessera::partition::bins

@@ -38,22 +38,8 @@ class BlockFamily final : public Family {
   }
 
   void prepare(Demand& demand) const override {
-    const Request& request = demand.request;
-    bins::refuse_boxes(request, blocks_.kind());
-    if (demand.counts.empty()) demand.counts = {1};
-    if (request.method == Method::baseline) demand.counts = {demand.least_nodes()};
-    if (request.segment == 0) return;
-    const std::uint32_t listed = demand.required.size();
-    const std::uint32_t least = demand.least_nodes();
-    std::erase_if(demand.counts, [&](std::uint32_t count) {
-      return count > request.segment && (count % request.segment != 0 || (listed != 0 && listed < count));
-    });
-    if (!demand.counts.empty()) return;
-    demand.counts = {least};
-    demand.refusal =
-        least % request.segment != 0
-            ? fmt::format("{} nodes are not a multiple of --segment={}", least, request.segment)
-            : fmt::format("with several segments, -w must list at least all {} nodes, not {}", least, listed);
+    bins::refuse_boxes(demand.request, blocks_.kind());
+    bins::settle_segments(demand);
   }
 
   void propose(const Search& search, Proposals& proposals) override {
