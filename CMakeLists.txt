@@ -33,10 +33,12 @@ add_custom_target(programs)   # what is installed, without the tests
 
 add_subdirectory(hw)
 add_subdirectory(partition)
+add_subdirectory(runjob/launch)
 add_subdirectory(runjob/order)
 add_subdirectory(runjob/mapping)
 add_subdirectory(db)
 add_subdirectory(control)
+add_subdirectory(examples)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

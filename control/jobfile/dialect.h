@@ -31,6 +31,16 @@ void adapt(Process& process, const protocol::Launch& launch, const Occasion& occ
 namespace slurm {
 void adapt(Process& process, const protocol::Launch& launch, const Occasion& occasion);
 void expand_file_names(Process& process, const protocol::Launch& launch, const Occasion& occasion);
+
+// Whose file is being named: the batch script's, or that of one of srun's tasks.
+struct Task {
+  std::string step = "batch";
+  std::size_t number = 0;
+  std::size_t node = 0;
+  std::string node_name;  // the job's first if empty
+};
+std::string expand_pattern(std::string_view pattern, const protocol::Launch& launch, const Occasion& occasion,
+                           const Task& writer = {});
 }  // namespace slurm
 
 }  // namespace tessera::jobfile

@@ -1,7 +1,9 @@
 """Every test gets a scratch folder, the built programs on its PATH, and a daemon of its own if it asks."""
+import subprocess
+
 import pytest
 
-from harness import Site
+from harness import SOURCE, Site
 
 
 @pytest.fixture
@@ -16,3 +18,11 @@ def fermi(site):
     """A daemon on Fermi."""
     site.up("--machine fermi")
     return site
+
+
+@pytest.fixture(scope="session")
+def mpi_probe(tmp_path_factory):
+    """The path of mpi_probe.c, compiled as a user would."""
+    program = tmp_path_factory.mktemp("mpi") / "mpi_probe"
+    subprocess.run(["mpicc", "-o", program, SOURCE / "tests/e2e/mpi_probe.c"], check=True)
+    return program

@@ -19,7 +19,7 @@ std::string first_node(const Occasion& occasion) {
 }
 
 std::optional<std::string> pattern_value(char letter, const protocol::Launch& launch,
-                                         const Occasion& occasion) {
+                                         const Occasion& occasion, const Task& writer) {
   const std::string id = std::to_string(occasion.job.id());
   const std::string task = setting(launch, kArrayTask);
   switch (letter) {
@@ -31,35 +31,12 @@ std::optional<std::string> pattern_value(char letter, const protocol::Launch& la
     case 'a': return task.empty() ? "4294967294" : task;
     case 'x': return occasion.job.name();
     case 'u': return occasion.job.user();
-    case 'N': return first_node(occasion);
-    case 'n':
-    case 't': return "0";
-    case 's': return "batch";
+    case 'N': return writer.node_name.empty() ? first_node(occasion) : writer.node_name;
+    case 'n': return std::to_string(writer.node);
+    case 't': return std::to_string(writer.number);
+    case 's': return writer.step;
     default: return std::nullopt;
   }
-}
-
-// A width, as in %4a, pads a number with zeros.
-std::string expand_pattern(std::string_view pattern, const protocol::Launch& launch,
-                           const Occasion& occasion) {
-  constexpr std::int64_t kWidest = 10;
-  constexpr std::size_t kLongestPath = 4096;
-  std::string name;
-  for (std::size_t i = 0; i < pattern.size() && name.size() <= kLongestPath; ++i) {
-    const std::size_t letter =
-        pattern[i] == '%' ? pattern.find_first_not_of("0123456789", i + 1) : pattern.npos;
-    const auto value =
-        letter == pattern.npos ? std::nullopt : pattern_value(pattern[letter], launch, occasion);
-    if (!value) {
-      name += pattern[i];
-      continue;
-    }
-    const std::int64_t width =
-        std::min(to_integer(pattern.substr(i + 1, letter - i - 1)).value_or(0), kWidest);
-    name += fmt::format("{:0>{}}", *value, to_integer(*value) ? width : 0);
-    i = letter;
-  }
-  return name;
 }
 
 // Slurm's run-length form: "2(x3)".
@@ -112,6 +89,29 @@ void define_job(Process& process, const Occasion& occasion) {
 }
 
 }  // namespace
+
+// A width, as in %4a, pads a number with zeros.
+std::string expand_pattern(std::string_view pattern, const protocol::Launch& launch, const Occasion& occasion,
+                           const Task& writer) {
+  constexpr std::int64_t kWidest = 10;
+  constexpr std::size_t kLongestPath = 4096;
+  std::string name;
+  for (std::size_t i = 0; i < pattern.size() && name.size() <= kLongestPath; ++i) {
+    const std::size_t letter =
+        pattern[i] == '%' ? pattern.find_first_not_of("0123456789", i + 1) : pattern.npos;
+    const auto value =
+        letter == pattern.npos ? std::nullopt : pattern_value(pattern[letter], launch, occasion, writer);
+    if (!value) {
+      name += pattern[i];
+      continue;
+    }
+    const std::int64_t width =
+        std::min(to_integer(pattern.substr(i + 1, letter - i - 1)).value_or(0), kWidest);
+    name += fmt::format("{:0>{}}", *value, to_integer(*value) ? width : 0);
+    i = letter;
+  }
+  return name;
+}
 
 void expand_file_names(Process& process, const protocol::Launch& launch, const Occasion& occasion) {
   for (std::string* path : {&process.input, &process.output, &process.error}) {

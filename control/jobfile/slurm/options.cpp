@@ -11,12 +11,6 @@ namespace {
 
 using enum Option::Value;
 
-struct Foreign {
-  std::string_view name;
-  char letter = 0;
-  Option::Value value = required;
-};
-
 // A job that has its nodes to itself has all of their memory and devices; the rest is for accounts and mail.
 constexpr Foreign kHarmless[] = {{"account", 'A'},
                                  {"acctg-freq"},
@@ -154,19 +148,7 @@ void add_launch_options(Options& options, Settings& settings) {
                    [&settings](const std::string&) { settings.quiet = true; }}});
 }
 
-void add_foreign_options(Options& options, std::vector<std::string>& harmless) {
-  for (const Foreign& known : kHarmless) {
-    options.push_back(
-        {known.name, known.letter, known.value, "", "", [&harmless, &known](const std::string&) {
-           const std::string name = fmt::format("--{}", known.name);
-           if (std::ranges::find(harmless, name) == harmless.end()) harmless.push_back(name);
-         }});
-  }
-  for (const Foreign& known : kRefused) {
-    options.push_back({known.name, known.letter, known.value, "", "", [&known](const std::string&) {
-                         throw BadInput("--{} is not supported", known.name);
-                       }});
-  }
+void add_distribution(Options& options) {
   options.push_back({"distribution", 'm', required, "", "", [](const std::string& value) {
                        if (!value.starts_with("block"))
                          throw BadInput("--distribution={} is not supported: tasks fill nodes in blocks",
@@ -200,7 +182,23 @@ void add_shared_options(Options& options, Settings& settings, std::int64_t now) 
   add_request_options(options, settings.request);
   add_scheduling_options(options, settings.step, now);
   add_launch_options(options, settings);
-  add_foreign_options(options, settings.harmless);
+  add_foreign_options(options, kHarmless, kRefused, settings.harmless);
+  add_distribution(options);
+}
+
+void add_foreign_options(Options& options, std::span<const Foreign> harmless,
+                         std::span<const Foreign> refused, std::vector<std::string>& used) {
+  for (const Foreign& known : harmless) {
+    options.push_back({known.name, known.letter, known.value, "", "", [&used, &known](const std::string&) {
+                         const std::string name = fmt::format("--{}", known.name);
+                         if (std::ranges::find(used, name) == used.end()) used.push_back(name);
+                       }});
+  }
+  for (const Foreign& known : refused) {
+    options.push_back({known.name, known.letter, known.value, "", "", [&known](const std::string&) {
+                         throw BadInput("--{} is not supported", known.name);
+                       }});
+  }
 }
 
 std::string dependency_of(std::string_view text) {

@@ -51,6 +51,17 @@ struct Settings {
 // Adds the shared options, which write to `settings`. Relative start times count from `now`.
 void add_shared_options(Options& options, Settings& settings, std::int64_t now);
 
+// An option of Slurm's that is not enforced.
+struct Foreign {
+  std::string_view name;
+  char letter = 0;
+  Option::Value value = Option::Value::required;
+};
+
+// Using a harmless one adds its name to `used`; using a refused one throws BadInput.
+void add_foreign_options(Options& options, std::span<const Foreign> harmless,
+                         std::span<const Foreign> refused, std::vector<std::string>& used);
+
 // Reads options up to the first other word, and returns that word's index. Throws BadInput, which names the
 // word's line if `lines` has one for each word.
 std::size_t read_options(const Options& options, std::span<const std::string> words,

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "control/jobfile/slurm/options.h"
+
+namespace tessera::srun {
+
+// What srun's options have said.
+struct Settings : jobfile::slurm::Settings {
+  std::vector<std::string> command;
+  std::size_t relative = 0;
+  bool cyclic = false;
+  bool exact = false;
+  bool label = false;
+  bool kill_on_bad_exit = false;
+  bool immediate = false;
+  bool help = false;
+  bool version = false;
+};
+
+// All of srun's options. They write to `settings`.
+jobfile::slurm::Options options_of(Settings& settings, std::int64_t now);
+
+}  // namespace tessera::srun
