@@ -91,7 +91,8 @@ class Explainer {
       const std::int64_t nodes = (one_is_enough ? unserved : units).count(resource.layers[i].units) *
                                  std::int64_t{machine_.nodes_per_unit()};
       const std::int64_t times = resource.mode == Resource::Mode::every_node ? nodes : 1;
-      if (nodes != 0) note_if_short({first + i, asked.amount * times});
+      const bool counts = !one_is_enough || resource.layers[i].count != 0;
+      if (nodes != 0 && counts) note_if_short({first + i, asked.amount * times});
     }
     if (const hw::Thing unit = unserved.next(0); unit < unserved.size()) {
       lack = fmt::format("no layer of {} serves {}", resource.name, machine_.name_of(unit));
@@ -153,7 +154,9 @@ Explanation Engine::explain(const Demand& demand, const State& now) {
                                            : family.shortfall(parts_->search(bare, state))};
     Explainer explainer(*this, parts_->ledger, demand, state, result);
     if (!never) std::ranges::move(explainer.obstacles(), std::back_inserter(clauses));
-    if (never && unlimited) clauses.push_back("for example, " + explainer.note_counters(*unlimited));
+    if (unlimited && result.counters.empty()) {
+      clauses.insert(clauses.begin() + 1, "for example, " + explainer.note_counters(*unlimited));
+    }
     if (cut_short && !never) clauses.emplace_back("the search was cut short, so a placement may exist");
     result.reason = join(clauses, "; ");
   }

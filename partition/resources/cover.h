@@ -31,6 +31,20 @@ class Cover {
   // The layers that these units touch, in no order. It lasts until the next call.
   std::span<const Overlap> overlaps(const hw::Things& units) noexcept;
 
+  // Removes the units that lie in no layer which `serves`.
+  void keep_served(auto serves, hw::Mask& units) const {
+    const std::span members = members_;
+    const std::span first = first_member_;
+    const std::span ends = strip_end_;
+    for (std::size_t strip = 0; strip < ends.size(); ++strip) {
+      std::uint32_t i = first[strip];
+      while (i < first[strip + 1] && !serves(members[i])) ++i;
+      if (i < first[strip + 1]) continue;
+      const hw::Thing start = strip == 0 ? 0 : ends[strip - 1];
+      units.reset(hw::Run{start, ends[strip] - start});
+    }
+  }
+
  private:
   void cut_strips(const Resource& resource);
   void list_members(const Resource& resource);

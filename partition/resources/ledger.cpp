@@ -20,8 +20,7 @@ std::int64_t capacity_of(const Resource::Layer& layer) {
 Ledger::Ledger(const hw::Machine& machine, std::vector<Resource> resources)
     : machine_(machine),
       nodes_per_unit_(machine.nodes_per_unit()),
-      resources_(std::move(resources)),
-      closed_(machine.thing_count()) {
+      resources_(std::move(resources)) {
   for (const Resource& resource : resources_) open_account(resource);
   reach_.resize(layer_count());
 }
@@ -68,32 +67,36 @@ Quota Ledger::narrow(const Demand& demand, const State& state, hw::Mask& usable)
   return quota;
 }
 
-void Ledger::keep_some_layer(const Demand::Amount& asked, const State& state, hw::Mask& usable) {
-  closed_.set(hw::Run{0, machine_.unit_count()});
-  Counter counter = first_counter(asked.resource);
-  for (const Resource::Layer& layer : resources_[asked.resource].layers) {
-    if (left(counter++, state) >= asked.amount) closed_.reset(layer.units);
-  }
-  usable -= closed_;
+Ledger::Balances Ledger::balances(std::uint32_t resource, const State& state) const {
+  return {capacity_.data() + first_counter(resource), state.used.data() + first_counter(resource)};
 }
 
-void Ledger::keep_every_layer(const Demand::Amount& asked, const State& state, hw::Mask& usable) const {
-  Counter counter = first_counter(asked.resource);
-  for (const Resource::Layer& layer : resources_[asked.resource].layers) {
-    if (left(counter++, state) < asked.amount) usable.reset(layer.units);
-  }
+void Ledger::keep_some_layer(Demand::Amount asked, const State& state, hw::Mask& usable) const {
+  const Balances spare = balances(asked.resource, state);
+  accounts_[asked.resource].cover.keep_served([=](Quota::Layer i) { return spare[i] >= asked.amount; }, usable);
 }
 
-Quota Ledger::fill_quota(const Demand::Amount& asked, const State& state, hw::Mask& usable) {
-  Account& account = accounts_[asked.resource];
-  const std::vector<Resource::Layer>& layers = resources_[asked.resource].layers;
-  const std::int64_t per_unit = asked.amount * nodes_per_unit_;
+void Ledger::keep_every_layer(Demand::Amount asked, const State& state, hw::Mask& usable) const {
+  const Balances spare = balances(asked.resource, state);
+  const std::span layers = resources_[asked.resource].layers;
   for (Quota::Layer i = 0; i < layers.size(); ++i) {
-    const std::int64_t spare = left(account.first + i, state);
-    account.left[i] = std::clamp<std::int64_t>(spare / per_unit, 0, Quota::kUnlimited);
-    if (spare < per_unit) usable.reset(layers[i].units);
+    if (spare[i] < asked.amount) usable.reset(layers[i].units);
   }
-  return {account.leaf, account.parent, account.left};
+}
+
+Quota Ledger::fill_quota(Demand::Amount asked, const State& state, hw::Mask& usable) {
+  Account& account = accounts_[asked.resource];
+  const Quota quota{account.leaf, account.parent, account.left};
+  const Balances spare = balances(asked.resource, state);
+  const std::span layers = resources_[asked.resource].layers;
+  // Dividing doubles is several times faster, and the whole part is exact because counts are below 2^52.
+  const auto per_unit = static_cast<double>(asked.amount * nodes_per_unit_);
+  for (Quota::Layer i = 0; i < layers.size(); ++i) {
+    const auto units = static_cast<std::int64_t>(static_cast<double>(spare[i]) / per_unit);
+    quota.left[i] = std::clamp<std::int64_t>(units, 0, Quota::kUnlimited);
+    if (units <= 0) usable.reset(layers[i].units);
+  }
+  return quota;
 }
 
 void Ledger::keep_cores(std::uint32_t cores, const State& state, hw::Mask& usable) const {

@@ -62,6 +62,14 @@ class Ledger {
     std::vector<Quota::Layer> parent;
     std::vector<std::int32_t> left;
   };
+  // What is left in the layers of one resource. Loops keep it in registers, where they would read the
+  // vectors again after each write to a mask.
+  struct Balances {
+    const std::int64_t* capacity;
+    const std::int64_t* used;
+
+    std::int64_t operator[](Quota::Layer layer) const { return capacity[layer] - used[layer]; }
+  };
   struct Place {
     std::uint32_t resource;
     Quota::Layer layer;
@@ -71,9 +79,10 @@ class Ledger {
   std::uint32_t layer_count() const { return places_.size(); }
   const Demand::Amount* per_node_amount(const Demand& demand) const;
   void open_account(const Resource& resource);
-  void keep_some_layer(const Demand::Amount& asked, const State& state, hw::Mask& usable);
-  void keep_every_layer(const Demand::Amount& asked, const State& state, hw::Mask& usable) const;
-  Quota fill_quota(const Demand::Amount& asked, const State& state, hw::Mask& usable);
+  Balances balances(std::uint32_t resource, const State& state) const;
+  void keep_some_layer(Demand::Amount asked, const State& state, hw::Mask& usable) const;
+  void keep_every_layer(Demand::Amount asked, const State& state, hw::Mask& usable) const;
+  Quota fill_quota(Demand::Amount asked, const State& state, hw::Mask& usable);
   void keep_cores(std::uint32_t cores, const State& state, hw::Mask& usable) const;
   void charge_layers(const Demand::Amount& asked, const State& state, Claim& claim);
 
@@ -85,7 +94,6 @@ class Ledger {
   std::vector<std::int64_t> capacity_;  // by counter: the count less the base
   std::map<std::string, Counter, std::less<>> layer_names_;
 
-  hw::Mask closed_;                  // scratch
   std::vector<std::int64_t> reach_;  // scratch, by layer
 };
 
