@@ -40,7 +40,11 @@ void tidy(Source& source) {
 }
 
 std::vector<Line> lines_of(const Source& source) {
+  constexpr std::size_t kMostLines = std::size_t{1} << 25;
+  const std::size_t count = std::ranges::count(source.text, '\n');
+  if (count > kMostLines) throw BadInput("{}: longer than the limit of {} lines", source.name, kMostLines);
   std::vector<Line> lines;
+  lines.reserve(count + 1);
   for (std::string_view rest = source.text; !rest.empty();) {
     const std::size_t end = std::min(rest.find('\n'), rest.size());
     lines.push_back({source.name, lines.size() + 1, rest.substr(0, end)});

@@ -1,66 +1,159 @@
 #include "hw/text/yaml.h"
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
+#include <yaml-cpp/emitterstyle.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <optional>
+#include <sstream>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "hw/text/words.h"
 
 namespace tessera {
 
-class Yaml::Builder {
+// Takes the parser's events as they come, so that a limit stops the reading before the memory is spent.
+class Yaml::Builder : YAML::EventHandler {
  public:
-  explicit Builder(const Source& source) : file_(std::make_shared<const std::string>(source.name)) {}
+  explicit Builder(const std::string& name) { root_.file_ = std::make_shared<const std::string>(name); }
 
-  Yaml build(const YAML::Node& node, std::string key, std::size_t line, int depth) {
-    Yaml value;
-    value.file_ = file_;
-    value.key_ = std::move(key);
-    value.line_ = node.IsNull() ? line : node.Mark().line + 1;
-    if (depth > kDeepest) value.line().fail("nested deeper than the limit of {} levels", kDeepest);
-    size_ += 1 + (node.IsScalar() ? node.Scalar().size() / kBytesPerValue : 0);
-    if (size_ > kMostValues) value.line().fail("expands past the limit of {} values", kMostValues);
-    if (node.IsScalar()) {
-      value.kind_ = Kind::text;
-      value.text_ = node.Scalar();
-    } else if (!node.IsNull()) {
-      value.kind_ = node.IsMap() ? Kind::map : Kind::list;
-      value.children_ = std::make_shared<const std::vector<Yaml>>(children(node, value, depth + 1));
+  Yaml read(const std::string& text) && {
+    if (text.size() > kLargestText)
+      throw BadInput("{}: larger than the limit of {} MiB for YAML", *root_.file_, kLargestText >> 20);
+    // The parser holds back all that stands between two brackets, in case that turns out to be a key.
+    count(std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '{'; }), root_);
+    size_ = 0;
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    // At a stray comma the parser finds empty documents without end.
+    for (int documents = 0; parser.HandleNextDocument(*this);) {
+      if (++documents > kMostEmptyDocuments) document_.fail("a value cannot start here");
     }
-    return value;
+    return std::move(root_);
   }
 
  private:
-  static constexpr int kDeepest = 64;
+  static constexpr std::size_t kLargestText = std::size_t{16} << 20;
+  static constexpr std::size_t kDeepest = 64;
   static constexpr std::size_t kMostValues = 2'000'000;
-  static constexpr std::size_t kBytesPerValue = 64;  // an alias of a long text counts as many values
+  static constexpr std::size_t kBytesPerValue = 64;  // a copy of a long text counts as many values
+  static constexpr int kMostEmptyDocuments = 16;
 
-  std::vector<Yaml> children(const YAML::Node& node, const Yaml& parent, int depth) {
-    std::vector<Yaml> values;
+  // A list or map that has not ended yet.
+  struct Open {
+    Yaml value;
+    YAML::anchor_t anchor;
+    std::size_t size_before;
+    std::vector<Yaml> children;
+    std::optional<Yaml> key;  // of the value to come
     std::unordered_set<std::string> keys;
-    for (const auto& child : node) {
-      if (node.IsSequence()) {
-        values.push_back(build(child, parent.key_, parent.line_, depth));
-        continue;
-      }
-      const Line place{*file_, static_cast<std::size_t>(child.first.Mark().line + 1), {}};
-      const std::string& key = child.first.Scalar();
-      if (!keys.insert(lower(key)).second) place.fail("'{}' is given twice", key);
-      values.push_back(build(child.second, key, place.number, depth));
-      values.back().line_ = place.number;
-    }
-    return values;
+  };
+  struct Anchored {
+    Yaml value;
+    std::size_t size;
+  };
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    document_ = {*root_.file_, static_cast<std::size_t>(mark.line + 1)};
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(start(Kind::absent, mark), anchor, size_);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                const std::string& text) override {
+    Yaml value = start(Kind::text, mark);
+    value.text_ = text;
+    add(std::move(value), anchor, size_);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, Style) override {
+    open(Kind::list, mark, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, Style) override {
+    open(Kind::map, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+  // An alias shares its anchor's children, but whoever reads the file walks them each time.
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    Yaml value = start(Kind::absent, mark);
+    const auto known = anchors_.find(anchor);
+    if (known == anchors_.end()) value.line().fail("an alias stands inside its own anchor");
+    const auto& [original, size] = known->second;
+    count(size, value);
+    value.kind_ = original.kind_;
+    value.text_ = original.text_;
+    value.children_ = original.children_;
+    add(std::move(value), YAML::NullAnchor, size_);
   }
 
-  std::shared_ptr<const std::string> file_;
+  void count(std::size_t values, const Yaml& at) {
+    if ((size_ += values) > kMostValues) at.line().fail("expands past the limit of {} values", kMostValues);
+  }
+
+  // A value goes by the key and the line of its entry; in a list, by the list's key.
+  Yaml start(Kind kind, const YAML::Mark& mark) const {
+    Yaml value;
+    value.kind_ = kind;
+    value.file_ = root_.file_;
+    value.line_ = mark.line + 1;
+    if (open_.empty()) return value;
+    const Open& parent = open_.back();
+    if (parent.key) value.line_ = parent.key->line_;
+    value.key_ = parent.key ? parent.key->text_ : parent.value.key_;
+    return value;
+  }
+
+  void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    open_.push_back({start(kind, mark), anchor, size_});
+    if (open_.size() > kDeepest)
+      open_.back().value.line().fail("nested deeper than the limit of {} levels", kDeepest);
+  }
+
+  void close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    done.value.children_ = std::make_shared<const std::vector<Yaml>>(std::move(done.children));
+    add(std::move(done.value), done.anchor, done.size_before);
+  }
+
+  void add(Yaml value, YAML::anchor_t anchor, std::size_t size_before) {
+    count(1 + (value.text_.size() + value.key_.size()) / kBytesPerValue, value);
+    if (anchor != YAML::NullAnchor) anchors_.insert_or_assign(anchor, Anchored{value, size_ - size_before});
+    if (open_.empty()) return finish(std::move(value));
+    Open& parent = open_.back();
+    if (parent.value.is_map() && !parent.key) {
+      if (!parent.keys.insert(lower(value.text_)).second)
+        value.line().fail("'{}' is given twice", value.text_);
+      parent.key = std::move(value);
+    } else {
+      parent.children.push_back(std::move(value));
+      parent.key.reset();
+    }
+  }
+
+  void finish(Yaml document) {
+    if (!document) return;
+    if (root_) document.line().fail("a second document starts here; the file must be a single one");
+    root_ = std::move(document);
+  }
+
+  Yaml root_;
+  Line document_;
+  std::vector<Open> open_;
+  std::unordered_map<YAML::anchor_t, Anchored> anchors_;
   std::size_t size_ = 0;
 };
 
 Yaml Yaml::parse(const Source& source) {
   try {
-    return Builder(source).build(YAML::Load(source.text), "", 1, 0);
+    return Builder(source.name).read(source.text);
   } catch (const YAML::Exception& problem) {
     throw BadInput("{}:{}: {}", source.name, std::max(problem.mark.line, 0) + 1, problem.msg);
   }
