@@ -7,7 +7,7 @@
 #include "control/offline/check_job.h"
 #include "control/offline/commands.h"
 #include "control/offline/report.h"
-#include "hw/difference.h"
+#include "control/site/difference.h"
 #include "hw/hostlist.h"
 #include "hw/load.h"
 #include "hw/text/words.h"
@@ -20,12 +20,15 @@ enum class FileKind : std::uint8_t { machine, resources, site, job };
 
 FileKind kind_of_yaml(const Yaml& file) {
   if (file.is_list()) {
-    const auto is_resource = [](const Yaml& item) { return item.is_map() && (item["resource"] || item["layers"]); };
+    const auto is_resource = [](const Yaml& item) {
+      return item.is_map() && (item["resource"] || item["layers"]);
+    };
     return std::ranges::any_of(file.items(), is_resource) ? FileKind::resources : FileKind::machine;
   }
   if (!file.is_map()) return FileKind::machine;
   if (file["machines"] || file["partitions"] || file["operators"]) return FileKind::site;
-  return file["layers"] || (file["resources"] && file.entries().size() == 1) ? FileKind::resources : FileKind::machine;
+  return file["layers"] || (file["resources"] && file.entries().size() == 1) ? FileKind::resources
+                                                                             : FileKind::machine;
 }
 
 FileKind kind_of(const Source& source) {
@@ -48,8 +51,11 @@ hw::Facts topology_facts(const hw::Machine& machine, const hw::Topology& topolog
 std::vector<hw::Facts> layer_facts(const partition::Engine& engine) {
   std::vector<hw::Facts> all;
   for (const partition::Layer& layer : engine.layers()) {
-    all.push_back({{"resource", layer.resource}, {"mode", std::int64_t{layer.mode}}, {"nodes", layer.nodes},
-                   {"count", layer.count}, {"base", layer.base}});
+    all.push_back({{"resource", layer.resource},
+                   {"mode", std::int64_t{layer.mode}},
+                   {"nodes", layer.nodes},
+                   {"count", layer.count},
+                   {"base", layer.base}});
   }
   return all;
 }
@@ -62,9 +68,29 @@ std::vector<std::string> resource_names(const partition::Engine& engine) {
   return names;
 }
 
-// The site reads the classes and the resources that a machine's file may carry, as the daemon would.
-void check_machine(const std::string& path, const Source& source, const SiteOptions& options, bool json) {
-  const auto site = site::load_site({{path}, options.resources, "", {{path, source.name, source.text}}});
+// A file that has been read, once only since it may be a pipe.
+struct Given {
+  explicit Given(const std::string& name)
+      : path(name), source(hw::read_machine(name)), kind(kind_of(source)) {}
+
+  // The site of the options, with this file in its part. A site also reads the classes and the resources
+  // that a machine's file may carry. `naming` is "NAME=" for a machine, or empty.
+  std::shared_ptr<const site::Site> site(const SiteOptions& options, const std::string& naming = "") const {
+    db::SiteFiles files{
+        options.machines, options.resources, options.config, {{path, source.name, source.text}}};
+    if (kind == FileKind::machine) files = {{naming + path}, options.resources, "", std::move(files.files)};
+    if (kind == FileKind::resources) files.resources = path;
+    if (kind == FileKind::site) files.config = path;
+    return site::load_site(std::move(files));
+  }
+
+  std::string path;
+  Source source;
+  FileKind kind;
+};
+
+void check_machine(const Given& file, const SiteOptions& options, bool json) {
+  const auto site = file.site(options);
   const hw::Machine& machine = *site->machines.front().hardware;
   const hw::Topology& first = *machine.topologies().front();
   Report report{{{"name", machine.name()}}, "others", {}, true};
@@ -91,33 +117,37 @@ std::shared_ptr<const hw::Machine> machine_named_by(const Source& resources) {
     const Yaml layers = resource["layers"];
     for (const Yaml& layer : layers.items()) {
       for (const std::string& hosts : layer["nodes"].texts()) {
-        layer.line().blame([&] { hw::each_host(hosts, [&](std::string_view name) { names.emplace_back(name); }); });
+        layer.line().blame(
+            [&] { hw::each_host(hosts, [&](std::string_view name) { names.emplace_back(name); }); });
         if (names.size() > hw::kMostHosts) layer.line().fail("a file this large needs --machine");
       }
     }
   }
   std::ranges::sort(names, hw::natural_less);
   names.erase(std::unique(names.begin(), names.end()), names.end());
-  return hw::parse_machine({resources.name, "SwitchName=* Nodes=" + (names.empty() ? "none" : hw::fold_hostlist(names))});
+  return hw::parse_machine(
+      {resources.name, "SwitchName=* Nodes=" + (names.empty() ? "none" : hw::fold_hostlist(names))});
 }
 
 void check_resources(const Source& source, const SiteOptions& options, bool json) {
-  const bool has_machine = !options.machine.empty() || !options.config.empty();
-  const partition::Engine engine(has_machine ? options.load()->machines.front().hardware : machine_named_by(source), source);
-  const Report report{{{"kind", std::string("resources")}, {"resources", resource_names(engine)}}, "layers", layer_facts(engine)};
+  const bool has_machine = !options.machines.empty() || !options.config.empty();
+  const partition::Engine engine(
+      has_machine ? site_of(options)->machines.front().hardware : machine_named_by(source), source);
+  const Report report{{{"kind", std::string("resources")}, {"resources", resource_names(engine)}},
+                      "layers",
+                      layer_facts(engine)};
   if (json) return report.print(json);
   kit::Table table({"RESOURCE", ">MODE", ">COUNT", ">BASE", "NODES"});
   for (const partition::Layer& layer : engine.layers()) {
-    table.add({layer.resource, std::to_string(layer.mode), layer.count < 0 ? "unlimited" : std::to_string(layer.count),
-               std::to_string(layer.base), layer.nodes});
+    table.add({layer.resource, std::to_string(layer.mode),
+               layer.count < 0 ? "unlimited" : std::to_string(layer.count), std::to_string(layer.base),
+               layer.nodes});
   }
   table.print();
 }
 
-void check_site(const std::string& path, const Source& source, const SiteOptions& options, bool json) {
-  db::SiteFiles files{{}, options.resources, path, {{path, source.name, source.text}}};
-  if (!options.machine.empty()) files.machines = {options.machine};
-  const auto site = site::load_site(std::move(files));
+void check_site(const Given& file, const SiteOptions& options, bool json) {
+  const auto site = file.site(options);
   for (std::size_t i = 0; i < site->machines.size(); ++i) engine_of(*site, i);  // reads the resources
   Report report{{{"kind", std::string("site")}}, "partitions"};
   for (const site::Partition& partition : site->partitions) {
@@ -130,9 +160,26 @@ void check_site(const std::string& path, const Source& source, const SiteOptions
   report.print(json);
 }
 
-void check_change(const std::string& before, const std::string& after, bool json) {
-  const auto old_machine = hw::load_machine(before);
-  const std::vector<std::string> changes = hw::difference(*old_machine, *hw::load_machine(after));
+std::vector<std::string> changes_between(const Given& before, const Given& after,
+                                         const SiteOptions& options) {
+  if (before.kind != after.kind || before.kind == FileKind::job) {
+    throw BadInput("{} and {} must both be machines, sites or resources", before.source.name,
+                   after.source.name);
+  }
+  if (before.kind == FileKind::resources && options.machines.empty() && options.config.empty()) {
+    throw BadInput("comparing resources needs --machine or --config");
+  }
+  // Under one name two machines are compared, where otherwise one would go and the other come.
+  const auto old_site = before.site(options, "it=");
+  std::vector<std::string> lines = site::difference(*old_site, *after.site(options, "it="));
+  if (before.kind != FileKind::machine) return lines;
+  constexpr std::string_view kPrefix = "it: ";
+  std::erase_if(lines, [&](const std::string& line) { return !line.starts_with(kPrefix); });
+  for (std::string& line : lines) line.erase(0, kPrefix.size());
+  return lines;
+}
+
+void print_changes(const std::vector<std::string>& changes, bool json) {
   if (json) return Report{{{"kind", std::string("difference")}, {"changes", changes}}}.print(json);
   for (const std::string& change : changes) fmt::print("{}\n", printable(change));
   if (changes.empty()) fmt::print("no change\n");
@@ -145,24 +192,25 @@ int check(kit::Words words) {
   std::string path;
   std::string newer;
   bool json = false;
-  kit::Arguments arguments("tessera check",
-                           "Say what a machine, resources, site or job file means, or where it is wrong.",
-                           "tessera check --machine fermi job.ll\ntessera check topology.conf topology.conf.new");
+  kit::Arguments arguments(
+      "tessera check", "Say what a machine, resources, site or job file means, or where it is wrong.",
+      "tessera check --machine fermi job.ll\ntessera check topology.conf topology.conf.new");
   options.offer(arguments);
   arguments.operand("FILE", path, "The file, a built-in machine, or - for standard input")
-      .operand("NEW", newer, "A second machine: show what it changes", kit::Arguments::kOptional)
+      .operand("NEW", newer, "A newer machine, site or resources file: show what it changes",
+               kit::Arguments::kOptional)
       .json(json)
       .parse(words);
+  const Given file(path);
   if (!newer.empty()) {
-    check_change(path, newer, json);
+    print_changes(changes_between(file, Given(newer), options), json);
     return kDone;
   }
-  const Source source = hw::read_machine(path);
-  switch (kind_of(source)) {
-    case FileKind::job: return check_job(source, options, json);
-    case FileKind::machine: check_machine(path, source, options, json); break;
-    case FileKind::resources: check_resources(source, options, json); break;
-    case FileKind::site: check_site(path, source, options, json); break;
+  switch (file.kind) {
+    case FileKind::job: return check_job(file.source, options, json);
+    case FileKind::machine: check_machine(file, options, json); break;
+    case FileKind::resources: check_resources(file.source, options, json); break;
+    case FileKind::site: check_site(file, options, json); break;
   }
   return kDone;
 }

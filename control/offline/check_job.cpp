@@ -28,7 +28,8 @@ struct Prospect {
 
 class Judge {
  public:
-  explicit Judge(const SiteOptions& options) : site_(options.load()), has_partitions_(!options.config.empty()) {}
+  explicit Judge(const SiteOptions& options)
+      : site_(site_of(options)), has_partitions_(!options.config.empty()) {}
 
   Prospect judge(const partition::Request& request, const protocol::Step& step) {
     const site::Partition& partition = partition_for(request);
@@ -36,7 +37,8 @@ class Judge {
     std::optional<partition::Demand> demand;
     if (!step.front_end() && step.block().empty()) {
       auto engine = engines_.find(partition.machine);
-      if (engine == engines_.end()) engine = engines_.emplace(partition.machine, engine_of(*site_, partition.machine)).first;
+      if (engine == engines_.end())
+        engine = engines_.emplace(partition.machine, engine_of(*site_, partition.machine)).first;
       demand = engine->second.prepare(settled(request, partition), partition.view);
       prospect = try_out(engine->second, *demand);
     }
@@ -60,7 +62,8 @@ class Judge {
     if (engine.possible(demand)) return prospect;
     const partition::Explanation explanation = engine.explain(demand, engine.empty_state());
     prospect.refusal = explanation.reason;
-    for (const partition::Request& request : explanation.alternatives) prospect.alternatives.push_back(request.text());
+    for (const partition::Request& request : explanation.alternatives)
+      prospect.alternatives.push_back(request.text());
     return prospect;
   }
 
@@ -68,7 +71,8 @@ class Judge {
                 Prospect& prospect) const {
     const auto limit = step.has_time_limit() ? std::optional<std::int64_t>(step.time_limit()) : std::nullopt;
     try {
-      const auto* chosen = site::choose_class(site_->machines[partition.machine].classes, step.class_(), demand, limit);
+      const auto* chosen =
+          site::choose_class(site_->machines[partition.machine].classes, step.class_(), demand, limit);
       if (chosen) prospect.job_class = chosen->name;
     } catch (const Refusal& refusal) {
       prospect.refusal = refusal.what();
@@ -83,8 +87,8 @@ class Judge {
 hw::Facts blue_gene_facts(const jobfile::JobFile::Step& origin) {
   const partition::Request& request = origin.request;
   const auto [a, b, c, d] = request.bg_shape.value_or(std::array<int, 4>{});
-  const std::string connectivity = partition::connectivity_text(request.bg_connectivity.value_or(
-      std::array<partition::Connectivity, 4>{}));
+  const std::string connectivity = partition::connectivity_text(
+      request.bg_connectivity.value_or(std::array<partition::Connectivity, 4>{}));
   return {{"job_type", origin.job_type},
           {"bg_size", number_or_none(request.bg_size)},
           {"shape", request.bg_shape ? fmt::format("{}x{}x{}x{}", a, b, c, d) : ""},
@@ -126,7 +130,7 @@ Status check_job(const Source& source, const SiteOptions& options, bool json) {
   const bool script = job.dialect != protocol::Launch::LOADLEVELER;
   // Fermi is the default only for Blue Gene's files. A script is then read, but not judged.
   std::optional<Judge> judge;
-  if (!script || !options.machine.empty() || !options.config.empty()) judge.emplace(options);
+  if (!script || !options.machines.empty() || !options.config.empty()) judge.emplace(options);
 
   Report report{{{"kind", std::string("job")}, {"name", job.submit.name()}}, "steps"};
   Status status = kDone;
@@ -136,7 +140,8 @@ Status check_job(const Source& source, const SiteOptions& options, bool json) {
     const bool array_task = script && i > 0;  // like the first
     if (!judge && !request.nodes.empty()) prospect.nodes = request.nodes.front().least;
     if (judge && !array_task) {
-      prospect = Line{job.file, job.steps[i].line}.blame([&] { return judge->judge(request, job.submit.steps(i)); });
+      prospect =
+          Line{job.file, job.steps[i].line}.blame([&] { return judge->judge(request, job.submit.steps(i)); });
     }
     if (!prospect.refusal.empty()) status = kNever;
     if (json || !array_task) report.list.push_back(step_facts(job, i, prospect));

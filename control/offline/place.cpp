@@ -5,6 +5,7 @@
 #include "control/offline/report.h"
 #include "control/offline/scene.h"
 #include "control/protocol/failure.h"
+#include "hw/culprits.h"
 #include "hw/text/words.h"
 
 namespace tessera::offline {
@@ -38,7 +39,10 @@ struct PlaceOptions : SceneOptions {
 class Decision {
  public:
   Decision(Scene& scene, const partition::Request& request)
-      : scene_(scene), engine_(scene.engine()), demand_(scene.prepare(request)), typed_exclude_(request.exclude) {
+      : scene_(scene),
+        engine_(scene.engine()),
+        demand_(scene.prepare(request)),
+        typed_exclude_(request.exclude) {
     const auto [verdict, claim] = engine_.decide(demand_, scene.state());
     verdict_ = verdict;
     if (!claim) {
@@ -48,11 +52,14 @@ class Decision {
     }
   }
 
-  Status status() const { return verdict_ == Verdict::placed ? kDone : verdict_ == Verdict::wait ? kWait : kNever; }
+  Status status() const {
+    return verdict_ == Verdict::placed ? kDone : verdict_ == Verdict::wait ? kWait : kNever;
+  }
 
   void print_for_sbatch() const {
     if (verdict_ != Verdict::placed) throw Refusal(status(), "{}: {}", verdict(), explanation_.reason);
-    fmt::print("--nodes={} --nodelist={}\n", node_count(claim_), printable(scene_.machine().spell(claim_.units)));
+    fmt::print("--nodes={} --nodelist={}\n", node_count(claim_),
+               printable(scene_.machine().spell(claim_.units)));
   }
 
   void print(bool all, bool json) const {
@@ -70,11 +77,14 @@ class Decision {
 
  private:
   std::string verdict() const { return status() == kDone ? "placed" : status() == kWait ? "wait" : "never"; }
-  std::int64_t node_count(const Claim& claim) const { return claim.units.size() * scene_.machine().nodes_per_unit(); }
+  std::int64_t node_count(const Claim& claim) const {
+    return claim.units.size() * scene_.machine().nodes_per_unit();
+  }
 
   hw::Facts placement(const Claim& claim) const {
     Report report{{{"nodes", scene_.machine().spell(claim.units)}, {"node_count", node_count(claim)}}};
-    if (claim.shape.axes != 0) report.add({{"shape", claim.shape.lengths_text()}, {"torus", claim.shape.torus_text()}});
+    if (claim.shape.axes != 0)
+      report.add({{"shape", claim.shape.lengths_text()}, {"torus", claim.shape.torus_text()}});
     report.add(scene_.machine().topologies()[demand_.topology]->describe(claim));
     if (!claim.wires.empty()) report.add({{"cables", names(claim.wires)}});
     if (!claim.fenced.empty()) report.add({{"blocked", scene_.machine().spell(claim.fenced)}});
@@ -97,7 +107,8 @@ class Decision {
     const partition::View view{.topology = demand_.topology};
     const partition::State& state = verdict_ == Verdict::wait ? scene_.state() : engine_.empty_state();
     return {{"in_the_way", scene_.in_the_way(explanation_)},
-            {"largest_job", std::int64_t{engine_.largest(view, state)}},
+            {"failed", hw::culprits(scene_.machine(), scene_.down(), explanation_.failed)},
+            {"largest_job", std::int64_t{engine_.largest(view, scene_.within_partition(state))}},
             {"alternatives", std::move(alternatives)}};
   }
 

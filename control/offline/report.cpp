@@ -20,7 +20,9 @@ void print_facts(const hw::Facts& facts) {
     std::string key = fact.key;
     std::ranges::replace(key, '_', ' ');
     const auto* items = std::get_if<std::vector<std::string>>(&fact.value);
-    const auto compound = [](const std::string& item) { return item.find_first_of(" ,") != std::string::npos; };
+    const auto compound = [](const std::string& item) {
+      return item.find_first_of(" ,") != std::string::npos;
+    };
     if (items && std::ranges::any_of(*items, compound)) {
       for (const std::string& item : *items) fields.emplace_back(key, item);
     } else {
@@ -61,7 +63,8 @@ void Report::print(bool json) const {
     keyed ? void(items.mutable_struct_value()) : void(items.mutable_list_value());
     for (const hw::Facts& item : list) {
       fill(keyed ? (*items.mutable_struct_value()->mutable_fields())[item.front().text()]
-                 : *items.mutable_list_value()->add_values(), item);
+                 : *items.mutable_list_value()->add_values(),
+           item);
     }
   }
   kit::print_json(object);

@@ -9,16 +9,8 @@ namespace tessera::offline {
 
 using Kind = hw::Mark::Kind;
 
-void SiteOptions::offer(kit::Arguments& arguments) {
-  arguments.option("--machine", "M", machine, "A built-in machine, a formula or a file (default: fermi)")
-      .option("--resources-file", "FILE", resources, "A resources.yaml")
-      .option("--config", "FILE", config, "A site's file, for its machines, partitions and classes");
-}
-
-std::shared_ptr<const site::Site> SiteOptions::load() const {
-  db::SiteFiles files{.resources = resources, .config = config};
-  if (!machine.empty()) files.machines = {machine};
-  return site::load_site(std::move(files));
+std::shared_ptr<const site::Site> site_of(const SiteOptions& options) {
+  return site::load_site({options.machines, options.resources, options.config});
 }
 
 void SceneOptions::offer(kit::Arguments& arguments) {
@@ -71,13 +63,14 @@ partition::Request settled(const partition::Request& request, const site::Partit
 }
 
 Scene::Scene(const SceneOptions& options, const SlurmReport& slurm, const std::string& partition)
-    : site_(options.load()),
+    : site_(site_of(options)),
       partition_(&find_partition(partition, slurm)),
       engine_(engine_of(*site_, partition_->machine)),
       state_(engine_.empty_state()),
       slurm_states_(machine().unit_count(), slurm.nodes.empty() ? Kind::free : Kind::down) {
   take_slurm_nodes(slurm);
   take_slurm_jobs(slurm);
+  outside_ = outside(partition);
   take_down(options.down);
   for (std::size_t i = 0; i < options.after.size(); ++i) run_first(options.after[i], i + 1);
 }
@@ -116,11 +109,12 @@ void Scene::take_slurm_nodes(const SlurmReport& slurm) {
     slurm_partitions_.try_emplace(listed.partition, machine().unit_count()).first->second.set(units);
   }
   if (!any_known && !unknown.empty()) {
-    slurm.nodes.front().line.fail("{} has none of the nodes that sinfo lists, such as {}", machine().name(), unknown[0]);
+    slurm.nodes.front().line.fail("{} has none of the nodes that sinfo lists, such as {}", machine().name(),
+                                  unknown[0]);
   }
   for (hw::Thing unit = 0; unit < machine().unit_count(); ++unit) {
     const Kind kind = slurm_states_[unit];
-    if (kind == Kind::down || kind == Kind::drained) state_.healthy.reset(unit);
+    if (kind == Kind::down || kind == Kind::drained) down_.push_back(machine().name_of(unit));
     if (kind == Kind::busy || kind == Kind::blocked || kind == Kind::reserved) state_.held.set(unit);
   }
 }
@@ -141,9 +135,8 @@ void Scene::take_slurm_jobs(const SlurmReport& slurm) {
 }
 
 void Scene::take_down(const std::vector<std::string>& lists) {
-  std::vector<std::string> locations;
-  for (const std::string& list : lists) std::ranges::move(machine().locate(list), std::back_inserter(locations));
-  state_.healthy &= machine().health(locations);
+  for (const std::string& list : lists) std::ranges::move(machine().locate(list), std::back_inserter(down_));
+  state_.healthy &= machine().health(down_);
 }
 
 void Scene::run_first(const std::string& text, std::size_t number) {
@@ -158,18 +151,32 @@ void Scene::run_first(const std::string& text, std::size_t number) {
   }
 }
 
+hw::Things Scene::outside(const std::string& slurm_partition) const {
+  hw::Things units;
+  const auto members = slurm_partitions_.find(slurm_partition);
+  if (members == slurm_partitions_.end()) return units;
+  for (hw::Thing unit = 0; unit < machine().unit_count(); ++unit) {
+    if (!members->second.test(unit)) units.add(unit);
+  }
+  return units;
+}
+
+partition::State Scene::within_partition(partition::State state) const {
+  state.healthy.reset(outside_);
+  return state;
+}
+
 partition::Demand Scene::prepare(const partition::Request& request) const {
-  const auto slurms = slurm_partitions_.find(request.partition);
-  const bool own = request.partition.empty() || slurms != slurm_partitions_.end();
-  const site::Partition& chosen = own ? *partition_ : site_->partition(request.partition);
-  if (chosen.machine != partition_->machine) throw BadInput("partition {} is on another machine", chosen.name);
+  const bool slurms = slurm_partitions_.contains(request.partition);
+  const site::Partition& chosen =
+      slurms || request.partition.empty() ? *partition_ : site_->partition(request.partition);
+  if (chosen.machine != partition_->machine)
+    throw BadInput("partition {} is on another machine", chosen.name);
   partition::Request whole = settled(request, chosen);
-  if (slurms != slurm_partitions_.end()) {
-    hw::Things outside = machine().select(whole.exclude);
-    for (hw::Thing unit = 0; unit < machine().unit_count(); ++unit) {
-      if (!slurms->second.test(unit)) outside.add(unit);
-    }
-    whole.exclude = machine().spell(outside);
+  if (slurms) {
+    hw::Things excluded = machine().select(whole.exclude);
+    for (const hw::Thing unit : outside(request.partition)) excluded.add(unit);
+    whole.exclude = machine().spell(excluded);
   }
   return engine_.prepare(whole, chosen.view);
 }
@@ -194,10 +201,17 @@ std::vector<hw::Mark> Scene::marks() const {
   std::vector<hw::Mark> marks(machine().unit_count());
   for (hw::Thing unit = 0; unit < marks.size(); ++unit) {
     const Kind slurms = slurm_states_[unit];
-    const Kind own = !state_.healthy.test(unit) ? Kind::down : state_.held.test(unit) ? Kind::blocked : Kind::free;
+    const Kind own = !state_.healthy.test(unit) ? Kind::down
+                     : state_.held.test(unit)   ? Kind::blocked
+                                                : Kind::free;
     // The owner past the last stands for jobs that squeue did not name.
-    marks[unit] = {own == Kind::down && slurms != Kind::drained ? own : slurms != Kind::free ? slurms : own,
+    marks[unit] = {own == Kind::down && slurms != Kind::drained ? own
+                   : slurms != Kind::free                       ? slurms
+                                                                : own,
                    static_cast<std::uint32_t>(slurms == Kind::busy ? occupants_.size() : 0)};
+  }
+  for (const hw::Thing unit : outside_) {
+    if (marks[unit].kind == Kind::free) marks[unit].kind = Kind::reserved;
   }
   for (std::uint32_t owner = 0; owner < occupants_.size(); ++owner) {
     for (const hw::Thing unit : occupants_[owner].claim.units) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "control/kit/arguments.h"
+#include "control/kit/site_options.h"
 #include "control/offline/slurm_output.h"
 #include "control/site/site.h"
 #include "hw/draw.h"
@@ -13,17 +13,9 @@
 
 namespace tessera::offline {
 
-// The options that name a site, as `tessera up` has them.
-struct SiteOptions {
-  std::string machine;
-  std::string resources;
-  std::string config;
+using kit::SiteOptions;
 
-  void offer(kit::Arguments& arguments);
-  std::shared_ptr<const site::Site> load() const;
-};
-
-// The options that say how its machine stands.
+// The site, and how its machine stands.
 struct SceneOptions : SiteOptions {
   std::vector<std::string> down;
   std::vector<std::string> after;
@@ -65,10 +57,13 @@ class Scene {
   const hw::Machine& machine() const { return engine_.machine(); }
   partition::Engine& engine() { return engine_; }
   const partition::State& state() const { return state_; }
+  const std::vector<std::string>& down() const { return down_; }  // locations
   const std::vector<Occupant>& occupants() const { return occupants_; }
 
   // With the settings of the partition that it names, or else of the scene's.
   partition::Demand prepare(const partition::Request& request) const;
+  // The same state with nothing usable outside the scene's partition, if that is one of Slurm's.
+  partition::State within_partition(partition::State state) const;
   // The ids of the occupants that have what an explanation names.
   std::vector<std::string> in_the_way(const partition::Explanation& explanation) const;
   // By unit. An owner is an index into occupants().
@@ -76,7 +71,9 @@ class Scene {
 
  private:
   const site::Partition& find_partition(const std::string& name, const SlurmReport& slurm) const;
-  hw::Things known_units(const Line& line, const std::string& hostlist, std::vector<std::string>& unknown) const;
+  hw::Things known_units(const Line& line, const std::string& hostlist,
+                         std::vector<std::string>& unknown) const;
+  hw::Things outside(const std::string& slurm_partition) const;
   void take_slurm_nodes(const SlurmReport& slurm);
   void take_slurm_jobs(const SlurmReport& slurm);
   void take_down(const std::vector<std::string>& lists);
@@ -86,10 +83,15 @@ class Scene {
   const site::Partition* partition_;
   partition::Engine engine_;
   partition::State state_;
+  std::vector<std::string> down_;
   std::vector<Occupant> occupants_;
   std::vector<hw::Mark::Kind> slurm_states_;  // by unit
   std::map<std::string, hw::Mask> slurm_partitions_;
+  hw::Things outside_;  // the units that the scene's partition lacks, if that is one of Slurm's
 };
+
+// Throws BadInput.
+std::shared_ptr<const site::Site> site_of(const SiteOptions& options);
 
 // The engine for one of a site's machines.
 partition::Engine engine_of(const site::Site& site, std::size_t machine);

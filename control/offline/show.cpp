@@ -1,129 +1,54 @@
 // tessera show --machine: the picture of a machine that no daemon runs.
 
-#include <array>
+#include <algorithm>
 
-#include "control/kit/output.h"
+#include "control/kit/showing.h"
 #include "control/offline/commands.h"
 #include "control/offline/scene.h"
 #include "control/protocol/failure.h"
-#include "control/protocol/tessera.pb.h"
+#include "control/survey/survey.h"
 #include "hw/text/words.h"
 
 namespace tessera::offline {
 namespace {
 
-// By hw::Mark::Kind.
-constexpr std::array kStateNames{"free", "busy", "blocked", "reserved", "drained", "down"};
-constexpr std::size_t kMostJobsListed = 62;  // then the picture's characters repeat
-
-void add_states(const Scene& scene, const hw::Topology& topology, protocol::Partition& summary) {
-  const std::vector<hw::Mark> marks = scene.marks();
-  std::array<hw::Things, kStateNames.size()> units;
-  const hw::Placement whole = topology.whole();
-  for (const hw::Thing unit : whole.units) units[static_cast<std::size_t>(marks[unit].kind)].add(unit);
-  const std::uint32_t nodes_per_unit = scene.machine().nodes_per_unit();
-  summary.set_node_count(whole.units.size() * nodes_per_unit);
-  summary.set_free_nodes(units.front().size() * nodes_per_unit);
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    if (units[i].empty()) continue;
-    protocol::Partition::Nodes& nodes = *summary.add_states();
-    nodes.set_state(kStateNames[i]);
-    nodes.set_count(units[i].size() * nodes_per_unit);
-    nodes.set_nodes(scene.machine().spell(units[i]));
-  }
+std::string caption_of(const Scene::Occupant& job, const hw::Machine& machine) {
+  return fmt::format("job {}{}{}: {}", job.id, job.description.empty() ? "" : " ", job.description,
+                     counted(std::int64_t{job.claim.units.size()} * machine.nodes_per_unit(), "node"));
 }
 
-void add_layers(Scene& scene, protocol::Partition& summary) {
-  for (const partition::Layer& layer : scene.engine().layers()) {
-    protocol::Partition::Layer& added = *summary.add_layers();
-    added.set_resource(layer.resource);
-    added.set_mode(layer.mode);
-    added.set_nodes(layer.nodes);
-    added.set_count(layer.count);
-    added.set_base(layer.base);
-    added.set_used(scene.state().used[layer.counter]);
+survey::Standing standing_of(Scene& scene, const site::Partition& partition, const SlurmReport& slurm) {
+  survey::Standing standing(partition, scene.engine(), scene.within_partition(scene.state()));
+  standing.marks = scene.marks();
+  for (const Scene::Occupant& job : scene.occupants()) {
+    standing.owners.push_back({job.id, caption_of(job, scene.machine())});
   }
-}
-
-// As the daemon would report it.
-protocol::Partition survey(Scene& scene, const SlurmReport& slurm) {
-  const hw::Topology& topology = scene.site().topology(scene.partition());
-  protocol::Partition summary;
-  summary.set_name(scene.partition().name);
-  summary.set_machine(scene.machine().name());
-  summary.set_kind(std::string(topology.kind()));
-  summary.set_largest_job(scene.engine().largest(scene.partition().view, scene.state()));
-  summary.set_running_jobs(scene.occupants().size());
-  summary.set_waiting_jobs(std::ranges::count(slurm.jobs, "", &SlurmJob::nodes));
-  for (const hw::Fact& fact : topology.describe()) {
-    protocol::Fact& added = *summary.add_facts();
-    added.set_key(fact.key);
-    added.set_value(fact.text());
-  }
-  add_states(scene, topology, summary);
-  add_layers(scene, summary);
-  return summary;
-}
-
-void print_jobs(const Scene& scene) {
-  const std::vector<Scene::Occupant>& jobs = scene.occupants();
-  if (jobs.empty()) return;
-  kit::Table table({"", "JOB", "WHAT", ">NODES", "WHERE"});
-  for (std::uint32_t i = 0; i < std::min(jobs.size(), kMostJobsListed); ++i) {
-    const hw::Things& units = jobs[i].claim.units;
-    table.add({std::string(1, hw::owner_glyph(i)), jobs[i].id, jobs[i].description,
-               std::to_string(units.size() * scene.machine().nodes_per_unit()), scene.machine().spell(units)});
-  }
-  fmt::print("\n");
-  table.print();
-  if (jobs.size() > kMostJobsListed) fmt::print("and {} more\n", jobs.size() - kMostJobsListed);
-}
-
-void print_layers(const protocol::Partition& summary) {
-  if (summary.layers().empty()) return;
-  const auto whole = [](double number) { return fmt::format("{:.0f}", number); };
-  kit::Table table({"RESOURCE", ">USED", ">BASE", ">COUNT", "NODES"});
-  for (const protocol::Partition::Layer& layer : summary.layers()) {
-    table.add({layer.resource(), whole(layer.used()), whole(layer.base()),
-               layer.count() < 0 ? "unlimited" : whole(layer.count()), layer.nodes()});
-  }
-  fmt::print("\n");
-  table.print();
-}
-
-void print(const Scene& scene, const protocol::Partition& summary, bool colour) {
-  std::vector<std::string> states;
-  for (const auto& nodes : summary.states()) states.push_back(fmt::format("{} {}", nodes.count(), nodes.state()));
-  fmt::print("{} ({}): {}, {}; the largest job that fits now has {}\n\n", printable(summary.name()), summary.kind(),
-             counted(summary.node_count(), "node"), join(states, ", "), counted(summary.largest_job(), "node"));
-  const hw::Floor floor = scene.site().topology(scene.partition()).floor();
-  fmt::print("{}", hw::draw(floor, scene.marks(), kit::terminal_width(), colour));
-  print_jobs(scene);
-  print_layers(summary);
+  standing.running_jobs = scene.occupants().size();
+  standing.waiting_jobs = std::ranges::count(slurm.jobs, "", &SlurmJob::nodes);
+  return standing;
 }
 
 }  // namespace
 
 int show(kit::Words words) {
   SceneOptions options;
-  std::string partition;
-  bool colour = false;
-  bool plain = false;
-  bool json = false;
+  kit::Showing showing;
   kit::Arguments arguments("tessera show", "Draw a machine, with no daemon.",
                            "tessera show --machine mira --after '--bg-size 4096' --down R1A\n"
                            "tessera show --machine topology.conf --sinfo <(sinfo) --squeue <(squeue)");
   options.offer(arguments);
-  arguments.option("-p,--partition", "NAME", partition, "The partition or topology (default: the first)")
-      .flag("--colour,--color", colour, "Use colour, also if the output is no terminal")
-      .flag("--no-colour,--no-color", plain, "Use no colour")
-      .json(json)
-      .parse(words);
+  showing.offer(arguments).parse(words);
   const SlurmReport slurm(options);
-  Scene scene(options, slurm, partition);
+  Scene scene(options, slurm, showing.partition);
   protocol::Overview overview;
-  const protocol::Partition& summary = *overview.add_partitions() = survey(scene, slurm);
-  json ? kit::print_json(overview) : print(scene, summary, !plain && (colour || kit::terminal_has_colour()));
+  for (const site::Partition& partition : scene.site().partitions) {
+    const bool wanted = showing.partition.empty() ? partition.machine == scene.partition().machine
+                                                  : &partition == &scene.partition();
+    if (!wanted) continue;
+    *overview.add_partitions() =
+        survey::write_up(scene.site(), standing_of(scene, partition, slurm), showing.survey());
+  }
+  showing.print(overview);
   return kDone;
 }
 

@@ -120,7 +120,8 @@ constexpr NodeStates kNodeStates[] = {
     {Kind::reserved, "resv reserved maint maintenance npc perfctrs"},
     {Kind::blocked, "block blocked"},
     {Kind::free,
-     "idle plnd planned cloud dynamic dynamic_norm pow_dn pow_up power_down power_up powered_down powering_down "
+     "idle plnd planned cloud dynamic dynamic_norm pow_dn pow_up power_down power_up powered_down "
+     "powering_down "
      "powering_up"},
 };
 
@@ -129,9 +130,11 @@ std::optional<Kind> node_state(std::string_view text) {
   const std::string_view signs = text.substr(words.size());
   const Cells parts = split(words, "+");
   for (const auto& [kind, known] : kNodeStates) {
-    if (std::ranges::none_of(parts, [known = known](std::string_view part) { return among(part, known); })) continue;
+    if (std::ranges::none_of(parts, [known = known](std::string_view part) { return among(part, known); }))
+      continue;
     if (signs.find('*') != std::string_view::npos) return Kind::down;  // not responding
-    const bool withheld = signs.find_first_of("$@^") != std::string_view::npos;  // for maintenance or a reboot
+    const bool withheld =
+        signs.find_first_of("$@^") != std::string_view::npos;  // for maintenance or a reboot
     return withheld && kind == Kind::free ? Kind::drained : kind;
   }
   return std::nullopt;
@@ -139,21 +142,26 @@ std::optional<Kind> node_state(std::string_view text) {
 
 std::string_view guess_sinfo(const Cells& cells) {
   if (cells.size() == 2) return node_state(cells[1]) ? "NODELIST STATE" : "STATE NODELIST";
-  return cells.size() == 4 ? "NODELIST NODES PARTITION STATE" : "PARTITION AVAIL TIMELIMIT NODES STATE NODELIST";
+  return cells.size() == 4 ? "NODELIST NODES PARTITION STATE"
+                           : "PARTITION AVAIL TIMELIMIT NODES STATE NODELIST";
 }
 
 std::string_view guess_squeue(const Cells& cells) {
   if (cells.size() <= 2) return "JOBID NODELIST";
-  return cells.size() == 3 ? "JOBID STATE NODELIST" : "JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)";
+  return cells.size() == 3 ? "JOBID STATE NODELIST"
+                           : "JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)";
 }
 
 bool has_ended(std::string_view state) {
-  return among(state,
-               "CD COMPLETED CA CANCELLED F FAILED TO TIMEOUT NF NODE_FAIL PR PREEMPTED BF BOOT_FAIL DL DEADLINE "
-               "OOM OUT_OF_MEMORY");
+  return among(
+      state,
+      "CD COMPLETED CA CANCELLED F FAILED TO TIMEOUT NF NODE_FAIL PR PREEMPTED BF BOOT_FAIL DL DEADLINE "
+      "OOM OUT_OF_MEMORY");
 }
 
-bool says_something(std::string_view cell) { return !cell.empty() && !cell.starts_with('(') && cell != "n/a"; }
+bool says_something(std::string_view cell) {
+  return !cell.empty() && !cell.starts_with('(') && cell != "n/a";
+}
 
 }  // namespace
 
@@ -168,7 +176,8 @@ std::vector<SlurmNodes> read_sinfo(std::span<const Line> lines) {
     if (!state) row.line.fail("'{}' is not a state of a node; {}", word, kAdvice);
     if (nodes.empty()) row.line.fail("the line names no nodes; {}", kAdvice);
     const std::string_view partition = row["PARTITION"];
-    all.push_back({row.line, std::string(nodes), std::string(partition.substr(0, partition.find('*'))), *state});
+    all.push_back(
+        {row.line, std::string(nodes), std::string(partition.substr(0, partition.find('*'))), *state});
   });
   return all;
 }
@@ -179,7 +188,8 @@ std::vector<SlurmJob> read_squeue(std::span<const Line> lines) {
       {"nodes", "NODES"}, {"partition", "PARTITION"}, {"nodelist", "REQ_NODES"}, {"exclude", "EXC_NODES"}};
   std::vector<SlurmJob> jobs;
   each_row(lines, "JOBID NODELIST NODELIST(REASON)", guess_squeue, [&](const Row& row) {
-    SlurmJob job{row.line, std::string(row.need("JOBID", kAdvice)), std::string(row["NAME"]), std::string(row["USER"])};
+    SlurmJob job{row.line, std::string(row.need("JOBID", kAdvice)), std::string(row["NAME"]),
+                 std::string(row["USER"])};
     if (job.id.find_first_of("0123456789") != 0) row.line.fail("'{}' is not a job's id; {}", job.id, kAdvice);
     const std::string_view nodes = row.need("NODELIST NODELIST(REASON)", kAdvice);
     const std::string_view state = row["ST STATE"];

@@ -111,7 +111,7 @@ resources:
     assert site.json("tessera check capped.yaml")["resources"] == ["power"]
     assert "power@R00" in site.json("tessera place --machine capped.yaml --bg-size 2048 -L 100", status=4)["reason"]
     charges = site.json("tessera place --machine capped.yaml --bg-size 1024 -L 100 -x R00")["charges"]
-    assert "102400 of power@R01" in charges
+    assert "102400 of power@R01-M0,R01-M1" in charges
 
 
 def test_shares_nodes_as_a_sites_file_says(site):
@@ -146,3 +146,24 @@ def test_says_what_a_new_topology_changes(slurm):
     slurm.write("a.conf", "RingName=r Nodes=n[1-4]\n")
     slurm.write("b.conf", "RingName=r Nodes=n[1,3,2,4]\n")
     assert slurm.json("tessera check a.conf b.conf")["changes"]
+
+
+def test_names_the_hardware_to_repair(site):
+    request = "--bg-shape 1x1x2x1 --bg-rotate false --bg-connectivity Torus --corner R00-M0"
+    answer = site.json(f"tessera place --machine mira --down R2F,R06-M0-N03,R1A-M1 {request}", status=3)
+    assert answer["failed"] == ["R06-M0-N03"]
+
+
+def test_shows_what_fits_in_a_slurm_partition(slurm):
+    shown = slurm.json(f"tessera show {LIVE} -p small")["partitions"][0]
+    assert (shown["free_nodes"], shown["largest_job"]) == (2, 2)
+
+
+def test_says_what_new_resources_and_classes_change(site):
+    resources = "[{resource: power, mode: MODE_3, layers: [{nodes: R00, count: %d}]}]"
+    for name, count in ("old", 100), ("new", 200):
+        site.write(f"{name}.yaml", resources % count)
+        site.write(f"{name}-machine.yaml", f"bgq: {{midplanes: 1x1x1x2}}\nresources: {resources % count}")
+    for files in "--machine fermi old.yaml new.yaml", "old-machine.yaml new-machine.yaml":
+        assert "count 100, base 0 to mode 3, count 200" in site.out(f"tessera check {files}")
+    assert "must both be" in site.err("tessera check old.yaml fermi")
