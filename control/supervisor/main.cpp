@@ -90,8 +90,9 @@ class Watch {
     return child == 0;
   }
 
+  // A launcher's mpirun or ssh would die of a warning, and leave the ranks no time to act on it.
   static void signal_all(int number) {
-    for (const int pid : descendants_of(::getpid())) ::kill(pid, number);
+    for (const int pid : descendants_of(::getpid(), number == SIGKILL)) ::kill(pid, number);
   }
 
   Script script_;

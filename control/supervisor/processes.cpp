@@ -23,7 +23,11 @@ std::optional<Kin> kin_of(int pid) {
   const std::vector<std::string_view> fields = split(text.substr(text.rfind(')') + 1));
   if (fields.size() <= kBirth || (fields[kState] == "Z" && fields[kThreads] == "1")) return std::nullopt;
   const auto number = [&](Field field) { return to_integer(fields[field]).value_or(0); };
-  return Kin{{pid, number(kBirth)}, static_cast<int>(number(kParent)), static_cast<int>(number(kSession))};
+  const std::string_view name = text.substr(0, text.rfind(')')).substr(text.find('(') + 1);
+  return Kin{{pid, number(kBirth)},
+             static_cast<int>(number(kParent)),
+             static_cast<int>(number(kSession)),
+             name == "runjob" || name == "srun"};
 }
 
 std::vector<Kin> every_process() {
@@ -35,9 +39,13 @@ std::vector<Kin> every_process() {
   return all;
 }
 
-std::vector<int> descendants_of(int pid) {
+std::vector<int> descendants_of(int pid, bool below_launchers) {
   std::multimap<int, int> children;
-  for (const Kin& kin : every_process()) children.emplace(kin.parent, kin.process.pid);
+  const std::vector<Kin> all = every_process();
+  for (const Kin& kin : all) children.emplace(kin.parent, kin.process.pid);
+  for (const Kin& kin : all) {
+    if (kin.is_launcher && !below_launchers) children.erase(kin.process.pid);
+  }
   std::vector<int> found{pid};
   for (std::size_t i = 0; i < found.size(); ++i) {
     while (const auto child = children.extract(found[i])) found.push_back(child.mapped());

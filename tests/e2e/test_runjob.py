@@ -193,9 +193,11 @@ def test_a_profiled_program_runs_again_where_the_mapper_puts_it(block, mpi_probe
     assert block.read("pairs.mtx") == profile and not list(block.folder.glob("pairs.mtx.*"))
 
 
-def test_a_job_gives_runjob_its_block_and_takes_the_ranks_with_it(site):
+def test_a_job_gives_runjob_its_block_and_its_ranks_get_time_to_end(site):
     site.up("--machine ghc:4x4")
-    job = site.submit("-N2 -- sh -c \"runjob -p 2 --mapping TABCDE : sh -c 'echo \\$\\$ >>pids; exec sleep 100'\"")
+    site.write("rank.sh", "trap 'sleep 0.3; echo saved >>log; exit' TERM; sleep 100 & echo $! >>pids; wait", 0o755)
+    job = site.submit("-N2 -- sh -c 'runjob -p 2 --mapping TABCDE : rank.sh; true'")
     eventually(lambda: len(site.read("pids").split()) == 4)
-    site.run(f"tessera cancel {job}")
-    eventually(lambda: not any(map(alive, site.read("pids").split())))
+    site.run(f"tessera cancel {job}; tessera wait {job}", status=None)
+    assert site.read("log") == 4 * "saved\n"
+    assert not any(map(alive, site.read("pids").split()))
