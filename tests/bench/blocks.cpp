@@ -1,14 +1,17 @@
 // Decisions on half-full machines of 18-node racks: in the first three quarters of the racks, 6 to 18 nodes
-// are busy, and the rest is free. The argument is the number of racks.
+// are busy, and the rest is free. The argument is the number of racks. A round puts the request to 100 such
+// states, and the counters are for one decision.
 
 #include <benchmark/benchmark.h>
 
 #include <map>
 #include <random>
 #include <string>
+#include <utility>
 
 #include "hw/load.h"
 #include "partition/engine.h"
+#include "tests/support/latency.h"
 
 namespace tessera::partition {
 namespace {
@@ -16,18 +19,21 @@ namespace {
 constexpr int kRackNodes = 18;
 constexpr int kRowRacks = 16;
 
-enum class Fabric : std::uint8_t { blocks, tree, flat };
+constexpr int kHallStates = 100;
+
+enum class Fabric : std::uint8_t { blocks, tree, flat, ring, torus3d };
 
 class Hall {
  public:
   Hall(Fabric fabric, int racks)
       : racks_(racks),
         engine_(hw::parse_machine(machine(fabric)), resources()),
-        state_(engine_.empty_state()) {
+        states_(kHallStates, engine_.empty_state()) {
     std::mt19937 random(1);
-    for (int rack = 0; rack < racks * 3 / 4; ++rack) {
-      state_.held.set(
-          hw::Run{static_cast<hw::Thing>(rack * kRackNodes), 6 + static_cast<std::uint32_t>(random() % 13)});
+    for (State& state : states_) {
+      for (hw::Thing first = 0; std::cmp_less(first, racks * 3 / 4 * kRackNodes); first += kRackNodes) {
+        state.held.set(hw::Run{first, 6 + static_cast<std::uint32_t>(random() % 13)});
+      }
     }
   }
 
@@ -36,8 +42,12 @@ class Hall {
     replace(request, "FREE", nodes(racks_ * 3 / 4, racks_ / 4));
     replace(request, "MOST", std::to_string(racks_ * kRackNodes * 3 / 8));
     const Demand demand = engine_.prepare(Request::parse(request));
-    if (engine_.decide(demand, state_).verdict != expected) return run.SkipWithError("unexpected verdict");
-    while (run.KeepRunning()) benchmark::DoNotOptimize(engine_.decide(demand, state_));
+    bool as_expected = true;
+    const auto decide = [&](std::size_t i) {
+      as_expected &= engine_.decide(demand, states_[i]).verdict == expected;
+    };
+    report_latency(run, time_each(run, states_.size(), decide));
+    if (!as_expected) run.SkipWithError("unexpected verdict");
   }
 
  private:
@@ -50,6 +60,10 @@ class Hall {
 
   Source machine(Fabric fabric) const {
     if (fabric == Fabric::flat) return {"flat", fmt::format("flat: {{nodes: '{}'}}", nodes(0, racks_))};
+    if (fabric == Fabric::ring) {
+      return {"rings", fmt::format("RingName=r[1-{}] Nodes={}", 2 * racks_, nodes(0, racks_))};
+    }
+    if (fabric == Fabric::torus3d) return toruses();
     if (fabric == Fabric::blocks) {
       return {"blocks", fmt::format("BlockName=r[1-{}] Nodes={}\nBlockSizes=18,36,72,144,288,576,1152",
                                     racks_, nodes(0, racks_))};
@@ -62,6 +76,18 @@ class Hall {
     for (int rack = 0; rack < racks_; ++rack)
       text += fmt::format("SwitchName=r{} Nodes={}\n", rack + 1, nodes(rack, 1));
     return {"tree", text};
+  }
+
+  // Each row of racks is one.
+  Source toruses() const {
+    std::string text = "torus3d:\n  toruses:\n";
+    for (int rack = 0; rack < racks_; rack += kRowRacks) {
+      text += fmt::format("  - name: t{}\n    nodes: {}\n", rack, nodes(rack, kRowRacks));
+      text += R"(    dims: {x: 6, y: 6, z: 8}
+    placements: [dims: {x: 2, y: 2, z: 1}, dims: {x: 3, y: 3, z: 2}, dims: {x: 6, y: 6, z: 2}]
+)";
+    }
+    return {"toruses", text};
   }
 
   // One resource of each mode, each with layers for the hall, its rows and its racks.
@@ -81,7 +107,7 @@ class Hall {
 
   int racks_;
   Engine engine_;
-  State state_;
+  std::vector<State> states_;
 };
 
 void add(Fabric fabric, const std::string& name, const std::string& request, Verdict expected) {
@@ -90,13 +116,14 @@ void add(Fabric fabric, const std::string& name, const std::string& request, Ver
     const int racks = static_cast<int>(run.range(0));
     halls.try_emplace({fabric, racks}, fabric, racks).first->second.measure(run, request + options, expected);
   };
-  benchmark::RegisterBenchmark(name.c_str(), measure, "")
-      ->Arg(1024)
-      ->Arg(10240)
-      ->Unit(benchmark::kMicrosecond);
-  benchmark::RegisterBenchmark((name + "+resources").c_str(), measure, " --resources=scratch,sharp,power:100")
-      ->Arg(1024)
-      ->Unit(benchmark::kMicrosecond);
+  for (const auto& [suffix, options] :
+       {std::pair("", ""), {"+resources", " --resources=scratch,sharp,power:100"}}) {
+    benchmark::RegisterBenchmark((name + suffix).c_str(), measure, options)
+        ->Arg(1024)
+        ->Arg(10240)
+        ->Iterations(5)
+        ->Unit(benchmark::kMillisecond);
+  }
 }
 
 [[maybe_unused]] const bool kRegistered = [] {
@@ -115,6 +142,11 @@ void add(Fabric fabric, const std::string& name, const std::string& request, Ver
   add(tree, "tree/N1000", "-N1000", placed);
   add(tree, "tree/N72_switches4_waits", "-N72 --switches=4 -x FREE", wait);
   add(flat, "flat/N18", "-N18", placed);
+  add(ring, "ring/N4", "-N4", placed);
+  add(ring, "ring/N288_segment4", "-N288 --segment=4", placed);
+  add(torus3d, "torus3d/N4", "-N4", placed);
+  add(torus3d, "torus3d/N288_segment4", "-N288 --segment=4", placed);
+  add(torus3d, "torus3d/N72_waits", "-N72 -x FREE", wait);
   return true;
 }();
 

@@ -1,18 +1,19 @@
-// The time of one decision on a Blue Gene that is half full and fragmented. Each machine has 64 such states, made
-// by filling it with jobs of mixed sizes and wirings at random corners. Every request is put to every state, and
-// the decisions that place a block are counted apart from those that must wait.
+// The time of one decision on a Blue Gene that is half full and fragmented. Each machine has 64 such states,
+// made by filling it with jobs of mixed sizes and wirings at random corners. Every request is put to every
+// state, and the decisions that place a block are counted apart from those that must wait.
 
 #include "hw/bgq/torus.h"
 
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <chrono>
+#include <map>
 #include <random>
 #include <set>
 
 #include "hw/load.h"
 #include "partition/engine.h"
+#include "tests/support/latency.h"
 
 namespace tessera::partition {
 namespace {
@@ -24,16 +25,16 @@ State half_full(Engine& engine, std::mt19937& random) {
   const hw::Machine& machine = engine.machine();
   State state = engine.empty_state();
   while (state.held.count(hw::Run{0, machine.unit_count()}) < machine.unit_count() / 2) {
-    const Request request = Request::parse(
-        fmt::format("--bg-size {} --bg-connectivity {} --corner {}", kSizes[random() % kSizes.size()],
-                    random() % 4 == 0 ? "Torus" : "Mesh", machine.name_of(random() % machine.unit_count()).substr(0, 6)));
+    const Request request = Request::parse(fmt::format(
+        "--bg-size {} --bg-connectivity {} --corner {}", kSizes[random() % kSizes.size()],
+        random() % 4 == 0 ? "Torus" : "Mesh", machine.name_of(random() % machine.unit_count()).substr(0, 6)));
     if (const Claim* claim = engine.find(engine.prepare(request), state)) engine.take(*claim, state);
   }
   return state;
 }
 
-// Every size that a block can have, as a mesh and as a torus. Those of up to an eighth of the machine, which may
-// well fit, are asked for by shape as well.
+// Every size that a block can have, as a mesh and as a torus. Those of up to an eighth of the machine, which
+// may well fit, are asked for by shape as well.
 std::vector<Demand> requests(const Engine& engine) {
   std::set<std::string> texts{"--bg-size 32", "--bg-size 64", "--bg-size 128", "--bg-size 256"};
   const auto& hardware = dynamic_cast<const hw::bgq::Torus&>(*engine.machine().topologies()[0]).hardware();
@@ -51,39 +52,30 @@ std::vector<Demand> requests(const Engine& engine) {
   return demands;
 }
 
-void report(benchmark::State& timer, const std::string& kind, std::vector<double>& times) {
-  std::ranges::sort(times);
-  timer.counters[kind] = static_cast<double>(times.size());
-  timer.counters[kind + "_median_us"] = times[times.size() / 2];
-  timer.counters[kind + "_p99_us"] = times[times.size() * 99 / 100];
-}
-
-// A decision keeps its best time over the rounds, so that a busy host does not show as a slow case. Between two
-// timings of one case come thousands of others, so no branch is remembered.
 void decide(benchmark::State& timer, const char* machine) {
   Engine engine(hw::load_machine(machine));
   std::mt19937 random(1);
   std::vector<State> states(kStates);
   std::ranges::generate(states, [&] { return half_full(engine, random); });
   const std::vector<Demand> demands = requests(engine);
-  std::vector<double> best(states.size() * demands.size(), 1e9);
-  std::vector<bool> placed(best.size());
-  for ([[maybe_unused]] const auto round : timer) {
-    for (std::size_t i = 0; i < best.size(); ++i) {
-      const auto start = std::chrono::steady_clock::now();
-      placed[i] = engine.decide(demands[i % demands.size()], states[i / demands.size()]).claim != nullptr;
-      const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-      best[i] = std::min(best[i], time.count());
-    }
+  std::vector<bool> placed(states.size() * demands.size());
+  const std::vector<double> times = time_each(timer, placed.size(), [&](std::size_t i) {
+    placed[i] = engine.decide(demands[i % demands.size()], states[i / demands.size()]).claim != nullptr;
+  });
+  std::map<std::string, std::vector<double>> by_verdict;
+  for (std::size_t i = 0; i < times.size(); ++i)
+    by_verdict[placed[i] ? "placed" : "wait"].push_back(times[i]);
+  for (const auto& [verdict, its_times] : by_verdict) {
+    timer.counters[verdict] = static_cast<double>(its_times.size());
+    report_latency(timer, its_times, verdict + "_");
   }
-  std::array<std::vector<double>, 2> times;
-  for (std::size_t i = 0; i < best.size(); ++i) times[placed[i] ? 0 : 1].push_back(best[i]);
-  report(timer, "placed", times[0]);
-  report(timer, "wait", times[1]);
 }
 BENCHMARK_CAPTURE(decide, mira, "mira")->Iterations(5)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(decide, sequoia, "sequoia")->Iterations(5)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(decide, 512_midplanes, "bgq:4x8x4x4")->Iterations(5)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(decide, 512_midplanes_long_rings, "bgq:8x8x4x2")
+    ->Iterations(5)
+    ->Unit(benchmark::kMillisecond);
 
 void load_sequoia(benchmark::State& timer) {
   for ([[maybe_unused]] const auto round : timer) benchmark::DoNotOptimize(hw::load_machine("sequoia"));

@@ -6,9 +6,9 @@
 namespace tessera::partition::ghc {
 namespace {
 
-constexpr int kClimbs = 3;
-constexpr int kMostRounds = 30;      // of one descent
-constexpr int kHope = 6;             // a descent is expected to gain at most so many times its last round
+constexpr std::int64_t kClimbPerNode = 8000;  // the steps of one climb, for each node of the job
+constexpr int kMostRounds = 30;               // of one descent
+constexpr int kHope = 12;            // a descent is expected to gain at most so many times its last round
 constexpr int kValuesTried = 8;      // when a jolt moves a slice
 constexpr int kPartners = 12;        // free sites tried for each selected one
 constexpr int kPatience = 12;        // selected sites that may find no partner in a round
@@ -44,13 +44,15 @@ std::int64_t LocalSearch::budget() const {
   return std::min<std::int64_t>(16'000 * std::ssize(stock_.sites()), base + 190 * grid_.size());
 }
 
-// Each climb takes the best of some new starts, and jolts it for as long again.
+// Each climb takes the best of some new starts, and jolts it for as long again. A small job reaches its peak
+// soon, and gains more from other places than from more jolts.
 void LocalSearch::run() {
   dice_ = {};
   flats_.forget();
   work_ = 0;
-  const std::int64_t half = budget() / kClimbs / 2;
-  for (int climb = 0; climb < kClimbs; ++climb) {
+  const std::int64_t climbs = std::clamp<std::int64_t>(budget() / (kClimbPerNode * stock_.wanted()), 2, 16);
+  const std::int64_t half = budget() / climbs / 2;
+  for (int climb = 0; climb < climbs; ++climb) {
     peak_total_ = kNever;
     do {
       start();
@@ -64,7 +66,7 @@ void LocalSearch::run() {
 }
 
 void LocalSearch::start() {
-  if (dice_.roll(6) == 0) return flats_.draw_ball(dice_, scores_);
+  if (dice_.roll(4) == 0) return flats_.draw_ball(dice_, scores_);
   work_ += 2 * flats_.draw(dice_, scores_);
 }
 
