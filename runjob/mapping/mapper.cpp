@@ -17,10 +17,17 @@ namespace {
 class Mapper {
  public:
   Mapper(const Traffic& traffic, const Target& target, const Options& options)
-      : traffic_(traffic), target_(target), options_(options) {}
+      : traffic_(traffic), target_(target), options_(options) {
+    if (options.exact && traffic.ranks() > kMostExactRanks)
+      throw BadInput("the exact search takes up to {} ranks, and this job has {}", kMostExactRanks,
+                     traffic.ranks());
+    if (!(options.sparse_factor >= 0 && options.sparse_factor < 1))
+      throw BadInput("the sparse factor must be at least 0 and below 1, not {}", options.sparse_factor);
+  }
 
-  Result run() && {
+  Result run(const Mapping* placed) && {
     offer("identity", identity(traffic_.ranks(), target_).node);
+    if (placed != nullptr) offer("the present placement", placed->node);
     try_orders();
     if (result_.sum_com > 0) traffic_.is_dense() ? search_dense() : search_sparse();
     result_.optimal = result_.sum_com == 0;
@@ -115,12 +122,11 @@ Effort parse_effort(std::string_view word) {
 }
 
 Result map(const Traffic& traffic, const Target& target, const Options& options) {
-  if (options.exact && traffic.ranks() > kMostExactRanks)
-    throw BadInput("the exact search takes up to {} ranks, and this job has {}", kMostExactRanks,
-                   traffic.ranks());
-  if (!(options.sparse_factor >= 0 && options.sparse_factor < 1))
-    throw BadInput("the sparse factor must be at least 0 and below 1, not {}", options.sparse_factor);
-  return Mapper(traffic, target, options).run();
+  return Mapper(traffic, target, options).run(nullptr);
+}
+
+Result remap(const Traffic& traffic, const Target& target, const Mapping& placed, const Options& options) {
+  return Mapper(traffic, occupied(target, placed), options).run(&placed);
 }
 
 }  // namespace tessera::mapping

@@ -49,5 +49,8 @@ struct Result {
 // Places the ranks so that Sum-Com is low: never higher than that of the identity or of any ABCDET order.
 // Throws BadInput if the ranks outnumber the slots. Threads may call it at the same time.
 Result map(const Traffic& traffic, const Target& target, const Options& options = {});
+// For ranks that already run: a mapping onto just the slots that they occupy, and no worse than theirs.
+Result remap(const Traffic& traffic, const Target& target, const Mapping& placed,
+             const Options& options = {});
 
 }  // namespace tessera::mapping

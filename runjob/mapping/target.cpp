@@ -127,10 +127,31 @@ Target Target::of_graph(std::vector<std::string> names, int vertices, std::span<
       hops[from * nodes + to] = static_cast<int>(paths[to] % (1 << kHopBits));
     }
   });
-  Target target({{{Kind::clique, nodes}}, std::move(names), first_numbers(nodes)}, 1);
-  target.dimensions_[0].table = std::make_shared<const std::vector<int>>(std::move(costs));
+  Target target = of_distances(std::move(names), std::move(costs));
   target.hops_ = std::make_shared<const std::vector<int>>(std::move(hops));
+  return target;
+}
+
+Target Target::of_distances(std::vector<std::string> names, std::vector<int> distances) {
+  const int nodes = static_cast<int>(names.size());
+  Target target({{{Kind::clique, nodes}}, std::move(names), first_numbers(nodes)}, 1);
+  target.hops_ = target.dimensions_[0].table = std::make_shared<const std::vector<int>>(std::move(distances));
   target.measure();
+  return target;
+}
+
+Target Target::part(std::span<const int> chosen) const {
+  hw::Layout layout{.axes = layout_.axes, .cores = layout_.cores};
+  std::vector<int> slots;
+  for (const int node : chosen) {
+    layout.nodes.push_back(layout_.nodes[node]);
+    std::ranges::copy(layout_.coordinates_of(node), std::back_inserter(layout.coordinates));
+    slots.push_back(slots_[node]);
+  }
+  Target target(std::move(layout), 1);
+  if (is_graph()) target.dimensions_ = dimensions_, target.hops_ = hops_, target.measure();
+  target.cores_ = cores_;
+  target.set_slots(std::move(slots));
   return target;
 }
 

@@ -53,6 +53,10 @@ class Target {
   // Any network: its first names.size() vertices are nodes and the rest switches. Bytes take the cheapest
   // path.
   static Target of_graph(std::vector<std::string> names, int vertices, std::span<const Link> links);
+  // The same from the distance between each two nodes, row by row, which then counts as their hops too.
+  static Target of_distances(std::vector<std::string> names, std::vector<int> distances);
+  // Only these nodes, numbered in this order.
+  Target part(std::span<const int> chosen) const;
 
   // How many ranks each node takes; 0 keeps the job off a node without renumbering the rest.
   void set_slots(std::vector<int> slots);

@@ -13,6 +13,20 @@ namespace {
 
 constexpr const char* kSubmit = "tessera submit";
 
+// A sibling program asks the mapper, which this one does not carry.
+void add_preferences(const std::string& traffic, protocol::Step& step) {
+  const std::string command =
+      fmt::format("exec {} {} {}", shell_quoted(kit::installed("libexec/tessera/tessera-prefer")),
+                  shell_quoted(traffic), shell_quoted(step.request()));
+  std::FILE* pipe = ::popen(command.c_str(), "re");
+  if (pipe == nullptr) throw std::bad_alloc();
+  const Source output = read_source(fmt::format("/dev/fd/{}", ::fileno(pipe)));
+  const int status = ::pclose(pipe);
+  if (!WIFEXITED(status)) throw Refusal(kFailed, "--traffic: the mapper was killed");
+  if (status != 0) std::exit(WEXITSTATUS(status));  // it has said why
+  for (const std::string_view request : split(output.text, "\n")) step.add_preferences(std::string(request));
+}
+
 // What the command line says, which wins over a job file.
 struct Overrides {
   partition::Request request;
@@ -21,6 +35,7 @@ struct Overrides {
   std::string time;
   std::string begin;
   std::string dependency;
+  std::string traffic;
   bool hold = false;
   bool no_requeue = false;
 
@@ -36,6 +51,7 @@ struct Overrides {
         .option("-e,--error", "FILE", *launch.mutable_error(), "Standard error (default: with the output)")
         .option("-d,--dependency", "CONDITION", dependency, "Such as afterok:41 or 'job:41 < 2'")
         .option("--begin", "WHEN", begin, "Start no earlier, such as now+1hour or 16:00")
+        .option("--traffic", "F", traffic, "Prefer the shape or nodes that suit this matrix or pattern")
         .flag("--hold", hold, "Queue the job held")
         .flag("--no-requeue", no_requeue, "After a hardware fault, fail instead of running again")
         .request(request);
@@ -67,6 +83,7 @@ struct Overrides {
         target.clear_block();
       } else {
         target.set_request(target.block().empty() ? overlaid(job.steps[i].request).text() : "");
+        if (!traffic.empty() && target.block().empty()) add_preferences(traffic, target);
       }
     }
   }

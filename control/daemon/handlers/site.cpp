@@ -63,6 +63,15 @@ void reload(Daemon& daemon, const CallPtr& call) {
 }
 
 void get_site(Daemon& daemon, const CallPtr& call) {
+  if (call->request.get_site().has_request()) {
+    const auto ask = daemon.scheduler().asks.runnable(call->request.get_site().request());
+    protocol::Site::Route& route = *call->reply.mutable_site()->mutable_route();
+    route.set_partition(ask->partition->name);
+    route.set_machine(ask->partition->machine);
+    route.set_topology(ask->demand.topology);
+    route.set_cores_per_node(ask->demand.cores_per_node);
+    route.set_request(ask->demand.request.text());
+  }
   daemon.report(call, [call, site = daemon.scheduler().site](const db::Reader&) {
     for (const site::Machine& machine : site->machines) {
       protocol::Site::Machine& added = *call->reply.mutable_site()->add_machines();
