@@ -131,6 +131,8 @@ std::vector<Job> Reader::jobs(const JobFilter& filter) const {
     if (selector.first().step >> sql::kStepBits == 0) ranges.emplace_back(selector.first(), selector);
   }
   if (filter.selectors.empty()) ranges.emplace_back(JobId{}, JobId{JobId::kEveryStep, JobId::kEveryStep});
+  for (auto& [first, last] : ranges) first = std::max(first, filter.from.first());
+  const std::uint32_t most = filter.last != 0 ? filter.last : filter.first;
 
   const OneView view(*database_);
   std::vector<Job> found;
@@ -139,12 +141,13 @@ std::vector<Job> Reader::jobs(const JobFilter& filter) const {
     if (!wanted) continue;
     sql::Statement select = sql::selecting<Job>(
         *database_, fmt::format("{} WHERE key BETWEEN ? AND ?{} ORDER BY key {} LIMIT {}", table,
-                                where.text(), filter.last == 0 ? "ASC" : "DESC", limit_of(filter.last)));
+                                where.text(), filter.last == 0 ? "ASC" : "DESC", limit_of(most)));
     for (const auto& [first, last] : ranges) where.bind(select.with(first, last)).rows_into(found);
   }
   if (!std::ranges::is_sorted(found, {}, &Job::id)) std::ranges::sort(found, {}, &Job::id);
   found.erase(std::ranges::unique(found, {}, &Job::id).begin(), found.end());
   if (filter.last != 0 && found.size() > filter.last) found.erase(found.begin(), found.end() - filter.last);
+  if (most != 0 && found.size() > most) found.resize(most);
   return found;
 }
 

@@ -24,7 +24,9 @@ struct JobFilter {
   std::vector<std::string> partitions;
   std::vector<std::string> classes;
   std::vector<std::string> states;
-  std::uint32_t last = 0;  // only so many, the newest
+  std::uint32_t last = 0;   // only so many, the newest
+  std::uint32_t first = 0;  // without `last`: only so many, the oldest
+  JobId from;               // none before this
 };
 
 struct ItemFilter {

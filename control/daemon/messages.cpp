@@ -60,6 +60,7 @@ void write_block(const scheduler::Block& block, protocol::Block& to) {
   to.set_torus(block.claim.torus);
   to.set_wires(block.claim.wires);
   to.set_needs(block.claim.needs);
+  to.set_transient(block.transient);
   if (block.job) to.set_job(block.job.text());
   for (const std::string& user : block.users) to.add_users(user);
 }

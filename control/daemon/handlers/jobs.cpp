@@ -141,7 +141,9 @@ void list_jobs(Daemon& daemon, const CallPtr& call) {
                        .partitions = strings(asked.partitions()),
                        .classes = strings(asked.classes()),
                        .states = strings(asked.states()),
-                       .last = asked.last()};
+                       .last = asked.last(),
+                       .first = asked.first()};
+  if (!asked.from().empty()) filter.from = JobId::parse(asked.from());
   for (const std::string& selector : asked.jobs()) filter.selectors.push_back(JobId::parse(selector));
   for (const std::string& state : filter.states) parse_named<JobState>(state, "state");
   report_jobs(daemon, call, std::move(filter), asked.facts());

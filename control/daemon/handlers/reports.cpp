@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "control/daemon/handlers/handlers.h"
 #include "control/survey/survey.h"
@@ -21,7 +22,8 @@ std::string caption_of(scheduler::Scheduler& scheduler, const scheduler::Block& 
                      size);
 }
 
-survey::Standing standing_of(scheduler::Scheduler& scheduler, const site::Partition& partition) {
+survey::Standing standing_of(scheduler::Scheduler& scheduler, const site::Partition& partition,
+                             const protocol::Overview& tallied) {
   using Kind = hw::Mark::Kind;
   scheduler::System& system = scheduler.system(partition);
   survey::Standing standing(partition, system.engine, system.state());
@@ -39,11 +41,27 @@ survey::Standing standing_of(scheduler::Scheduler& scheduler, const site::Partit
   for (hw::Thing unit = 0; unit < standing.marks.size(); ++unit) {
     if (!system.working().test(unit)) standing.marks[unit] = {Kind::down};
   }
-  for (const auto& [id, job] : scheduler.jobs.all()) {
-    if (job.ask && job.ask->partition == &partition)
-      ++(job.state == db::JobState::running ? standing.running_jobs : standing.waiting_jobs);
+  for (const protocol::Tally& tally : tallied.tallies()) {
+    if (tally.partition() != partition.name) continue;
+    const bool running = tally.state() == name_of(db::JobState::running);
+    (running ? standing.running_jobs : standing.waiting_jobs) += tally.jobs();
   }
   return standing;
+}
+
+void add_tallies(const scheduler::Jobs& jobs, protocol::Overview& to) {
+  std::map<std::pair<db::JobState, std::string_view>, protocol::Tally*> tallies;
+  for (const auto& [id, job] : jobs.all()) {
+    protocol::Tally*& tally = tallies[{job.state, job.partition}];
+    if (tally == nullptr) {
+      tally = to.add_tallies();
+      tally->set_partition(job.partition);
+      *tally->mutable_state() = name_of(job.state);
+      tally->set_oldest_submit_time(job.submit_time);  // ids rise with time
+    }
+    tally->set_jobs(tally->jobs() + 1);
+    tally->set_nodes(tally->nodes() + job.node_count);
+  }
 }
 
 // SQL can make any bytes at all, and a protocol's text must be UTF-8.
@@ -75,10 +93,11 @@ void report_events(Daemon& daemon, const CallPtr& call) {
 void take_survey(Daemon& daemon, const CallPtr& call) {
   scheduler::Scheduler& scheduler = daemon.scheduler();
   const std::string& only = call->request.survey().partition();
+  add_tallies(scheduler.jobs, *call->reply.mutable_overview());
   std::vector<survey::Standing> standings;
   for (const site::Partition& partition : scheduler.site->partitions) {
     if (only.empty() || &scheduler.site->partition(only) == &partition)
-      standings.push_back(standing_of(scheduler, partition));
+      standings.push_back(standing_of(scheduler, partition, call->reply.overview()));
   }
   daemon.report(call, [call, site = scheduler.site, standings = std::move(standings)](const db::Reader&) {
     for (const survey::Standing& standing : standings) {
