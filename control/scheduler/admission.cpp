@@ -54,6 +54,7 @@ std::uint32_t Admission::submit(Submission submission, const Caller& caller, con
       Job job = job_from(submission, step, {number, static_cast<std::uint32_t>(admitted.size())}, caller);
       give_hardware(job, step, caller);
       give_class(job, step);
+      if (!job.reservation.empty()) reservations_.admit(job, job.reservation, caller);
       if (!step.dependency.empty()) {
         job.dependency = dependency::rewrite(
             step.dependency, [&](const auto& each) { return resolve(each, earlier, history); });
@@ -83,7 +84,7 @@ std::uint32_t Admission::submit(Submission submission, const Caller& caller, con
 void Admission::give_hardware(Job& job, const Submission::Step& step, const Caller& caller) {
   if (step.front_end) return;
   if (step.block.empty()) {
-    job.ask = asks_.runnable(step.request);
+    job.ask = asks_.runnable(reservations_.directed(step.request, step.reservation));
   } else {
     const Block& block = blocks_.usable(step.block, caller);
     if (block.transient)

@@ -34,6 +34,13 @@ class Auditor {
       check_tenant(block);
     }
     for (const db::Job& job : stored_.jobs) check_job(job);
+    for (const db::Reservation& reservation : stored_.reservations) {
+      try {
+        check_reservation(reservation);
+      } catch (const BadInput& problem) {
+        fault("the reservation {} is not on the machine: {}", reservation.name, problem.what());
+      }
+    }
     for (const db::Run& run : stored_.runs) {
       const db::Block* block = find(blocks_, run.block);
       if (block == nullptr || block->state < db::BlockState::initialized)
@@ -94,6 +101,25 @@ class Auditor {
       if (!broken) return;
     }
     fault("the block {} breaks a rule of the machine as it is now: {}", block.name, *broken);
+  }
+
+  // A job that is not bound to it must be off its hardware before it begins.
+  void check_reservation(const db::Reservation& record) {
+    System& system = systems_[site_.partition(record.partition).machine];
+    const Reservation& own = system.reservations[record.name] = {record, system.restore(record.claim)};
+    for (const auto& [name, other] : system.reservations) {
+      if (&other != &own && other.overlaps(own.start_time, own.end_time) && system.clash(own.hardware, other.hardware))
+        fault("the reservations {} and {} overlap", name, own.name);
+    }
+    for (const db::Job& job : stored_.jobs) {
+      const db::Block* block = find(blocks_, job.block);
+      if (job.state != db::JobState::running || block == nullptr || block->booked) continue;
+      const site::Partition& partition = site_.partition(block->partition);
+      const Time end = job.time_limit == 0 ? db::kForever : job.start_time + job.time_limit;
+      if (job.reservation != own.name && &systems_[partition.machine] == &system &&
+          own.overlaps(job.start_time, end) && system.clash(own.hardware, system.restore(block->claim)))
+        fault("job {} runs into the reservation {}", job.id.text(), own.name);
+    }
   }
 
   void check_tenant(const db::Block& block) {

@@ -27,8 +27,13 @@ void check_block_name(std::string_view name) {
 }
 
 // Why an operator cannot have this block now; empty if nothing is in the way.
-std::string obstacle_to(const Block& block) {
+std::string obstacle_to(const Block& block, Time now) {
   const System& system = *block.system;
+  for (const auto& [name, reservation] : system.reservations) {
+    const bool for_operators = reservation.maintenance && reservation.start_time <= now;
+    if (!for_operators && system.clash(reservation.hardware, block.hardware))
+      return "it overlaps the reservation " + name;
+  }
   partition::State state = system.state();
   state.healthy =
       system.health(system.statuses(), {db::Status::drained});  // a software failure stops no boot
@@ -98,8 +103,9 @@ Block& Blocks::create(const std::string& name, const Ask& ask, const Caller& cal
   for (const auto& [other, block] : blocks_) {
     if (block.system == &system && block.state == free) system.engine.take(block.hardware, undefined);
   }
+  for (const auto& [other, reservation] : system.reservations) reservation.close(undefined);
   partition::State unheld = system.engine.empty_state();
-  unheld.healthy = undefined.healthy;
+  unheld.healthy = system.state().healthy;
   for (const partition::State* state :
        {&std::as_const(undefined), &system.state(), &std::as_const(unheld), &system.engine.empty_state()}) {
     const partition::Claim* found = system.engine.find(ask.demand, *state);
@@ -128,7 +134,7 @@ void Blocks::allocate(Block& block) {
                   block.job ? "in use by job " + block.job.text() : "terminating");
   }
   if (block.state != free) return;
-  if (const std::string obstacle = obstacle_to(block); !obstacle.empty()) {
+  if (const std::string obstacle = obstacle_to(block, journal_.now); !obstacle.empty()) {
     throw Refusal(kWait, "the block {} cannot be allocated: {}", block.name, obstacle);
   }
   block.booked = true;

@@ -24,12 +24,17 @@ int code_of(const db::Job& ended) {
   return by_itself ? ended.exit_status.value_or(dependency::kRemoved) : dependency::kRemoved;
 }
 
-Jobs::Jobs(const site::Site& site, std::deque<System>& systems, Asks& asks, Blocks& blocks, Journal& journal)
-    : site_(site), asks_(asks), blocks_(blocks), journal_(journal) {
-  for (System& system : systems) in_order_.push_back(&planners_.try_emplace(&system, system).first->second);
+Jobs::Jobs(const site::Site& site, const Policy& policy, std::deque<System>& systems, Asks& asks,
+           Blocks& blocks, Journal& journal)
+    : site_(site), policy_(policy), asks_(asks), blocks_(blocks), journal_(journal) {
+  for (System& system : systems) {
+    Shares& shares = shares_.try_emplace(&system, system, policy, journal).first->second;
+    in_order_.push_back(&planners_.try_emplace(&system, system, nullptr, policy, shares, journal).first->second);
+  }
 }
 
 void Jobs::restore(db::Snapshot& snapshot) {
+  for (auto& [system, shares] : shares_) shares.restore(snapshot.usages);
   last_number_ = snapshot.last_job;
   for (db::Job& record : snapshot.jobs) {
     const JobId id = record.id;
@@ -127,13 +132,38 @@ void Jobs::enqueue(Job& job) {
     by_block_[job.booked_block].insert(job.id);
   } else {
     relax_switches(job);
-    job.planned = true;
-    planner(*job.ask->system).add(job);
+    hand_to_planner(job);
   }
 }
 
+// A job that was running when its reservation ended, and has been requeued, is unbound here.
+void Jobs::hand_to_planner(Job& job) {
+  System& system = *job.ask->system;
+  if (const auto bound = system.reservations.find(job.reservation); bound != system.reservations.end()) {
+    job.planner = &by_reservation_.try_emplace(job.reservation, system, &bound->second, policy_, shares_.at(&system), journal_).first->second;
+  } else {
+    if (!std::exchange(job.reservation, "").empty()) touch(job);
+    job.planner = &planner(system);
+  }
+  job.planner->add(job);
+}
+
+void Jobs::bind(Job& job, const std::string& reservation) {
+  if (std::exchange(job.reservation, reservation) == reservation) return;
+  journal_.note("job", job.id.text(), "bound to {}", reservation.empty() ? "no reservation" : reservation);
+  touch(job);
+  review(job);
+}
+
+void Jobs::disband(const std::string& reservation) {
+  for (auto& [id, job] : jobs_) {
+    if (job.reservation == reservation && job.state != JobState::running) bind(job, "");
+  }
+  by_reservation_.erase(reservation);
+}
+
 void Jobs::dequeue(Job& job) {
-  if (std::exchange(job.planned, false)) planner(*job.ask->system).remove(job);
+  if (job.planner != nullptr) std::exchange(job.planner, nullptr)->remove(job);
   job.fixed = nullptr;
   if (on_front_end(job)) front_end_.erase(job.id);
   if (const auto line = by_block_.find(job.booked_block); line != by_block_.end()) {
@@ -159,9 +189,9 @@ void Jobs::plan() {
     for (; !undecided_.empty(); undecided_.pop_front()) decide(undecided_.front());
     start_on_front_end();
     start_in_blocks();
-    for (Planner* planner : in_order_) {
-      planner->plan([this](Job& job, const partition::Claim& claim) { start_on(job, claim); });
-    }
+    const Planner::Start begin = [this](Job& job, const partition::Claim& claim) { start_on(job, claim); };
+    for (auto& [name, planner] : by_reservation_) planner.plan(begin);
+    for (Planner* planner : in_order_) planner->plan(begin);
   } while (!undecided_.empty());
 }
 
@@ -176,14 +206,13 @@ void Jobs::start_in_blocks() {
   for (auto line = by_block_.begin(); line != by_block_.end();) {
     Block& block = blocks_.named(line->first);
     Job& job = jobs_.at(*(line++)->second.begin());
-    if (job.planned && block.state != db::BlockState::free) review(job);
+    if (job.planner != nullptr && block.state != db::BlockState::free) review(job);
     if (block.state == db::BlockState::allocated) blocks_.boot(block);
     if (block.state == db::BlockState::initialized && !block.job && block.runs.empty()) {
       start(job, &block);
-    } else if (block.state == db::BlockState::free && !job.planned) {
+    } else if (block.state == db::BlockState::free && job.planner == nullptr) {
       job.fixed = &block;
-      job.planned = true;
-      planner(*block.system).add(job);
+      hand_to_planner(job);
     }
   }
 }
@@ -192,8 +221,19 @@ void Jobs::start_on(Job& job, const partition::Claim& claim) {
   if (const auto fault = job.fixed != nullptr ? std::nullopt : job.check(claim)) {
     return stop(job, JobState::failed, "the checker refused its placement: " + *fault);
   }
+  cut_limit(job);
   start(job, job.booked_block.empty() ? &blocks_.make_for(job, *job.ask, claim)
                                       : &blocks_.named(job.booked_block));
+}
+
+// What comes after a reservation counts on its end.
+void Jobs::cut_limit(Job& job) {
+  if (job.reservation.empty()) return;
+  const Time left = job.ask->system->reservations.at(job.reservation).end_time - journal_.now;
+  if (job.duration() <= left) return;
+  job.time_limit = left - job.ask->partition->boot_time;
+  journal_.note("job", job.id.text(), "limit cut to {}, the rest of the reservation {}",
+                duration_text(job.time_limit), job.reservation);
 }
 
 void Jobs::start(Job& job, Block* block) {
@@ -205,6 +245,7 @@ void Jobs::start(Job& job, Block* block) {
   ++job.attempt;
   touch(job);
   occupy(job, block);
+  if (block != nullptr) shares_.at(block->system).started(job);
   journal_.changes.starts.push_back(job.id);
   journal_.note("job", job.id.text(), "started on {}", block != nullptr ? job.nodes : "the front end");
 }
@@ -242,7 +283,9 @@ void Jobs::exited(JobId id, const Exit& exit) {
   if (on_front_end(*job)) {
     --front_end_running_;
   } else {
-    blocks_.leave(blocks_.named(job->block));
+    Block& block = blocks_.named(job->block);
+    shares_.at(block.system).ended(*job);
+    blocks_.leave(block);
   }
   // A job that had finished by itself before it was told to stop keeps its true result, and does not run
   // again.
@@ -294,6 +337,9 @@ void Jobs::ring_alarms() {
     set_alarm(job, 0);
     if (job.state == JobState::running) {
       stop(job, JobState::timeout, "");
+    } else if (job.promised) {
+      relax_switches(job);  // in place, so that it keeps its promise
+      ++job.ask->system->version;
     } else {
       review(job);
     }

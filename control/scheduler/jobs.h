@@ -37,7 +37,7 @@ int code_of(const db::Job& ended);
 // exited(), so its hardware stays held until its processes are gone.
 class Jobs {
  public:
-  Jobs(const site::Site& site, std::deque<System>& systems, Asks& asks, Blocks& blocks, Journal& journal);
+  Jobs(const site::Site& site, const Policy& policy, std::deque<System>& systems, Asks& asks, Blocks& blocks, Journal& journal);
 
   void restore(db::Snapshot& snapshot);
 
@@ -55,6 +55,10 @@ class Jobs {
   void exited(JobId id, const Exit& exit);
   // Looks again at a waiting job that has been changed.
   void review(Job& job);
+  // To a reservation that it may use; to none if the name is empty.
+  void bind(Job& job, const std::string& reservation);
+  // Unbinds the jobs that wait for a reservation that is about to go.
+  void disband(const std::string& reservation);
 
   // Rings the alarms that are due, settles dependencies, and starts what can start.
   void plan();
@@ -65,6 +69,8 @@ class Jobs {
   void prepare(Job& job);
   void enqueue(Job& job);
   void dequeue(Job& job);
+  void hand_to_planner(Job& job);
+  void cut_limit(Job& job);
   void relax_switches(Job& job);
   void start(Job& job, Block* block);
   void occupy(Job& job, Block* block);
@@ -81,6 +87,7 @@ class Jobs {
   void touch(Job& job);
 
   const site::Site& site_;
+  const Policy& policy_;
   Asks& asks_;
   Blocks& blocks_;
   Journal& journal_;
@@ -92,7 +99,10 @@ class Jobs {
   std::set<std::pair<JobId, JobId>> dependents_;  // a selector, and a job that waits for it
   std::deque<JobId> undecided_;                   // whose dependency has changed
 
+  std::map<const System*, Shares> shares_;
+
   // The queued jobs.
+  std::map<std::string, Planner> by_reservation_;
   std::map<const System*, Planner> planners_;
   std::vector<Planner*> in_order_;
   std::map<std::string, std::set<JobId>> by_block_;

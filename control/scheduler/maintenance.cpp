@@ -80,6 +80,10 @@ Impact Maintenance::set_status(System& system, const std::vector<std::string>& l
 }
 
 void Maintenance::preview(const System& system, Impact& impact) {
+  for (const auto& [name, reservation] : system.reservations) {
+    if (!reservation.maintenance && !reservation.hardware.works(impact.working))
+      impact.reservations.push_back(name);
+  }
   for (const std::string& name : broken_blocks(system, impact.working)) {
     const Block& block = blocks_.named(name);
     if (!block.transient) impact.blocks.push_back(name);
@@ -113,7 +117,7 @@ std::string Maintenance::set_count(System& system, const std::string& resource, 
   }
   if (count < -1) throw BadInput("a count is 0 or more, or -1 for no limit, not {}", count);
   system.engine.set_count(layer->counter, count);
-  system.unsettled = true;
+  ++system.version;
   asks_.forget();
   std::string name = system.engine.counter_name(layer->counter);
   journal_.changes.records.counts.push_back({system.name(), name, count});

@@ -5,6 +5,7 @@
 
 #include "control/scheduler/admission.h"
 #include "control/scheduler/maintenance.h"
+#include "control/scheduler/reservations.h"
 
 namespace tessera::scheduler {
 
@@ -20,7 +21,7 @@ namespace tessera::scheduler {
 class Scheduler {
  public:
   // Throws BadInput if the site lacks hardware that a block has.
-  Scheduler(std::shared_ptr<const site::Site> of, db::Snapshot snapshot, Time now);
+  Scheduler(std::shared_ptr<const site::Site> of, db::Snapshot snapshot, Time now, const Policy& by = {});
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
@@ -39,11 +40,13 @@ class Scheduler {
   void delete_block(Block& block);
 
   const std::shared_ptr<const site::Site> site;
+  const Policy policy;
   Journal journal;
   std::deque<System> systems;
   Asks asks;
   Blocks blocks;
   Jobs jobs;
+  Reservations reservations;
   Admission admission;
   Maintenance maintenance;
 };

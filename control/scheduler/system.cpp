@@ -6,29 +6,49 @@
 
 namespace tessera::scheduler {
 
+void Reservation::close(partition::State& state) const {
+  for (const hw::Things* things : {&hardware.units, &hardware.wires, &hardware.fenced}) state.held.set(*things);
+  if (maintenance) state.healthy.reset(hardware.units);
+}
+
+hw::Mask Reservation::outside(const hw::Machine& machine) const {
+  hw::Mask units(machine.thing_count());
+  units.set(hw::Run{0, machine.unit_count()});
+  units.reset(hardware.units);
+  return units;
+}
+
 System::System(const site::Machine& machine)
     : config(machine),
       engine(machine.hardware, machine.resources, machine.sharing),
+      node_count_(machine.hardware->unit_count() * machine.hardware->nodes_per_unit()),
+      free_nodes_(node_count_),
       state_(engine.empty_state()),
       working_(state_.healthy) {}
 
 void System::hold(const Block& block) {
   engine.take(block.hardware, state_);
   holders_.insert(&block);
-  unsettled = true;
+  count_free_nodes();
+  ++version;
 }
 
 void System::release(const Block& block) {
   engine.release(block.hardware, state_);
   holders_.erase(&block);
-  unsettled = true;
+  count_free_nodes();
+  ++version;
+}
+
+void System::count_free_nodes() {
+  free_nodes_ = node_count_ - state_.held.count(hw::Run{0, machine().unit_count()}) * machine().nodes_per_unit();
 }
 
 void System::set_statuses(Statuses statuses) {
   statuses_ = std::move(statuses);
   working_ = health(statuses_, {});
   state_.healthy = placeable(statuses_);
-  unsettled = true;
+  ++version;
 }
 
 hw::Mask System::health(const Statuses& statuses, std::initializer_list<db::Status> others) const {

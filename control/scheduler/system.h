@@ -23,6 +23,16 @@ struct Block : db::Block {
   std::set<std::uint32_t> runs;
 };
 
+// Hardware that is kept for a time, for some users' jobs or for none.
+struct Reservation : db::Reservation {
+  partition::Claim hardware;
+
+  bool overlaps(Time start, Time end) const { return start < end_time && start_time < end; }
+  // Keeps jobs off it. Under maintenance they may not pass through it either.
+  void close(partition::State& state) const;
+  hw::Mask outside(const hw::Machine& machine) const;  // the units that are not its own
+};
+
 // One machine at work: its engine, how it stands, and who holds what.
 class System {
  public:
@@ -39,6 +49,8 @@ class System {
   const hw::Machine& machine() const { return *config.hardware; }
   const partition::State& state() const { return state_; }
   const std::set<const Block*, FreedSooner>& holders() const { return holders_; }
+  std::uint32_t node_count() const { return node_count_; }
+  std::uint32_t free_nodes() const { return free_nodes_; }  // not held, though perhaps shared or down
   const Statuses& statuses() const { return statuses_; }
   // What works. state().healthy is less: what new jobs may be given.
   const hw::Mask& working() const { return working_; }
@@ -63,9 +75,14 @@ class System {
 
   const site::Machine& config;
   partition::Engine engine;
-  bool unsettled = true;  // something has changed that may let a job start
+  std::map<std::string, Reservation> reservations;
+  std::uint64_t version = 1;  // goes up with every change that may let a job start, or delay one
 
  private:
+  void count_free_nodes();
+
+  std::uint32_t node_count_;
+  std::uint32_t free_nodes_;
   partition::State state_;
   hw::Mask working_;
   Statuses statuses_;
