@@ -18,8 +18,10 @@ int wait(Words words);
 int cancel(Words words);
 int hold(Words words);
 int release(Words words);
+int why(Words words);
 
 int block(Words words);
+int reserve(Words words);
 int hardware(Words words);
 int service(Words words);
 int events(Words words);

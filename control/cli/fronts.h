@@ -12,6 +12,10 @@ int llq(Words words);
 int llcancel(Words words);
 int llhold(Words words);
 int llbgstatus(Words words);
+int llmkres(Words words);
+int llqres(Words words);
+int llbind(Words words);
+int llrmres(Words words);
 int bg_console(Words words);
 
 int sbatch(Words words);

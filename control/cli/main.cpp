@@ -19,8 +19,10 @@ constexpr std::array kCommands{
     kit::Command{"cancel", "End jobs", cancel},
     kit::Command{"hold", "Keep jobs from starting", hold},
     kit::Command{"release", "Let held jobs start", release},
+    kit::Command{"why", "Say why a job waits, and what would start now", why},
     kit::Command{"show", "Draw the machines, and say what is free", show},
     kit::Command{"block", "Book, boot and free blocks", block},
+    kit::Command{"reserve", "Book hardware for a later time", reserve},
     kit::Command{"hw", "List hardware, and set its status", hardware},
     kit::Command{"service", "Take hardware out for repair, and back", service},
     kit::Command{"events", "Print or follow the event log", events},
@@ -41,7 +43,9 @@ constexpr std::array kFronts{
     kit::Command{"llbgstatus", "", llbgstatus}, kit::Command{"bg_console", "", bg_console},
     kit::Command{"sbatch", "", sbatch},         kit::Command{"squeue", "", squeue},
     kit::Command{"scancel", "", scancel},       kit::Command{"sinfo", "", sinfo},
-    kit::Command{"scontrol", "", scontrol},
+    kit::Command{"scontrol", "", scontrol},     kit::Command{"llmkres", "", llmkres},
+    kit::Command{"llqres", "", llqres},         kit::Command{"llbind", "", llbind},
+    kit::Command{"llrmres", "", llrmres},
 };
 
 int run(kit::Words words) { return kit::dispatch("tessera", kCommands, "tessera up && tessera show", words); }

@@ -49,6 +49,9 @@ protocol::Jobs await_job(protocol::Client& client, const std::string& selector);
 // The first status that is not 0 among an ended job's steps. Says so if a step did not end by itself.
 int status_of(const protocol::Jobs& steps, std::string_view command);
 
+// The reason, the expected start and the advice, a line each.
+void print_reason(const protocol::Reason& why);
+
 // "42", or "42.1" for a step among several.
 std::string id_of(const protocol::Job& job);
 // How long it has run, in seconds.

@@ -39,8 +39,14 @@ using History = std::function<std::vector<db::Job>(JobId selector)>;
 // Turns submissions into jobs, or refuses them: all of the site's rules for entry.
 class Admission {
  public:
-  Admission(const site::Site& site, Asks& asks, Blocks& blocks, Jobs& jobs, Reservations& reservations, Journal& journal)
-      : site_(site), asks_(asks), blocks_(blocks), jobs_(jobs), reservations_(reservations), journal_(journal) {}
+  Admission(const site::Site& site, Asks& asks, Blocks& blocks, Jobs& jobs, Reservations& reservations,
+            Journal& journal)
+      : site_(site),
+        asks_(asks),
+        blocks_(blocks),
+        jobs_(jobs),
+        reservations_(reservations),
+        journal_(journal) {}
 
   // The job's number. Every step is admitted or none: otherwise this throws a Refusal that names the step.
   std::uint32_t submit(Submission submission, const Caller& caller, const History& history = {});

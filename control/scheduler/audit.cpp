@@ -108,7 +108,8 @@ class Auditor {
     System& system = systems_[site_.partition(record.partition).machine];
     const Reservation& own = system.reservations[record.name] = {record, system.restore(record.claim)};
     for (const auto& [name, other] : system.reservations) {
-      if (&other != &own && other.overlaps(own.start_time, own.end_time) && system.clash(own.hardware, other.hardware))
+      if (&other != &own && other.overlaps(own.start_time, own.end_time) &&
+          system.clash(own.hardware, other.hardware))
         fault("the reservations {} and {} overlap", name, own.name);
     }
     for (const db::Job& job : stored_.jobs) {

@@ -18,9 +18,9 @@ struct Job : db::Job {
   int priority = 0;                                   // its class's
 
   Planner* planner = nullptr;  // the one that it is in
-  bool promised = false;  // a start, by that planner
-  bool changed = false;  // it is listed to be stored
-  Time alarm = 0;        // when it is next looked at
+  bool promised = false;       // a start, by that planner
+  bool changed = false;        // it is listed to be stored
+  Time alarm = 0;              // when it is next looked at
 
   // How long it holds its hardware, at most.
   Time duration() const { return time_limit == 0 ? db::kForever : ask->partition->boot_time + time_limit; }

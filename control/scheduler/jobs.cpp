@@ -29,7 +29,8 @@ Jobs::Jobs(const site::Site& site, const Policy& policy, std::deque<System>& sys
     : site_(site), policy_(policy), asks_(asks), blocks_(blocks), journal_(journal) {
   for (System& system : systems) {
     Shares& shares = shares_.try_emplace(&system, system, policy, journal).first->second;
-    in_order_.push_back(&planners_.try_emplace(&system, system, nullptr, policy, shares, journal).first->second);
+    in_order_.push_back(
+        &planners_.try_emplace(&system, system, nullptr, policy, shares, journal).first->second);
   }
 }
 
@@ -140,7 +141,10 @@ void Jobs::enqueue(Job& job) {
 void Jobs::hand_to_planner(Job& job) {
   System& system = *job.ask->system;
   if (const auto bound = system.reservations.find(job.reservation); bound != system.reservations.end()) {
-    job.planner = &by_reservation_.try_emplace(job.reservation, system, &bound->second, policy_, shares_.at(&system), journal_).first->second;
+    job.planner =
+        &by_reservation_
+             .try_emplace(job.reservation, system, &bound->second, policy_, shares_.at(&system), journal_)
+             .first->second;
   } else {
     if (!std::exchange(job.reservation, "").empty()) touch(job);
     job.planner = &planner(system);

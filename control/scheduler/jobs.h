@@ -37,7 +37,8 @@ int code_of(const db::Job& ended);
 // exited(), so its hardware stays held until its processes are gone.
 class Jobs {
  public:
-  Jobs(const site::Site& site, const Policy& policy, std::deque<System>& systems, Asks& asks, Blocks& blocks, Journal& journal);
+  Jobs(const site::Site& site, const Policy& policy, std::deque<System>& systems, Asks& asks, Blocks& blocks,
+       Journal& journal);
 
   void restore(db::Snapshot& snapshot);
 

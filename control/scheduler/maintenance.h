@@ -13,9 +13,9 @@ struct Impact {
   std::vector<std::string> items;
   std::vector<JobId> requeued;
   std::vector<JobId> failed;
-  std::vector<std::string> blocks;  // operators' blocks that are freed
+  std::vector<std::string> blocks;        // operators' blocks that are freed
   std::vector<std::string> reservations;  // for users, and left with hardware that is down
-  hw::Mask working;                 // afterwards
+  hw::Mask working;                       // afterwards
   std::uint32_t usable_nodes_before = 0;
   std::uint32_t usable_nodes_after = 0;
 };

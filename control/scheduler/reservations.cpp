@@ -17,7 +17,9 @@ constexpr Time kFarthest = 10 * 366 * 86400;
 constexpr Time kJustNow = 120;  // a start that is typed in minutes has passed by up to one
 
 void check_booking(const Booking& booking, Time now) {
-  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.'; };
+  const auto allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.';
+  };
   if (booking.name.size() > kLongestReservationName || !std::ranges::all_of(booking.name, allowed)) {
     throw BadInput("a reservation's name is up to {} letters, digits, '_', '-' and '.', not '{}'",
                    kLongestReservationName, printable(booking.name));
@@ -31,7 +33,8 @@ void check_booking(const Booking& booking, Time now) {
   }
   const std::size_t listed = booking.users.size() + booking.groups.size();
   if (listed > kMostListed) throw BadInput("a reservation lists at most {} users and groups", kMostListed);
-  if (booking.maintenance && listed != 0) throw BadInput("no job runs during maintenance, so it takes no users");
+  if (booking.maintenance && listed != 0)
+    throw BadInput("no job runs during maintenance, so it takes no users");
 }
 
 // Whether the request is no more than a partition, a list of hardware, or both.
@@ -59,7 +62,8 @@ System& Reservations::system_of(const db::Reservation& record) const {
 
 const Reservation* Reservations::find(const std::string& name) const {
   for (const System& system : systems_) {
-    if (const auto found = system.reservations.find(name); found != system.reservations.end()) return &found->second;
+    if (const auto found = system.reservations.find(name); found != system.reservations.end())
+      return &found->second;
   }
   return nullptr;
 }
@@ -108,8 +112,10 @@ System& Reservations::choose_hardware(Reservation& reservation) {
   if (!request.resources.empty()) throw BadInput("a reservation books hardware, not --resources");
   const bool by_name = only_names(request);
   if (by_name && request.nodelist.empty()) {
-    const site::Partition& partition = request.partition.empty() ? site_.partitions.front() : site_.partition(request.partition);
-    if (request.partition.empty() && site_.machines.size() > 1) throw BadInput("which machine? Give -p, or a size");
+    const site::Partition& partition =
+        request.partition.empty() ? site_.partitions.front() : site_.partition(request.partition);
+    if (request.partition.empty() && site_.machines.size() > 1)
+      throw BadInput("which machine? Give -p, or a size");
     reservation.partition = partition.name;
     reservation.hardware.units = site_.topology(partition).whole().units;
     return systems_[partition.machine];
@@ -125,7 +131,8 @@ System& Reservations::choose_hardware(Reservation& reservation) {
   };
   if (by_name) {
     const hw::Things units = system.machine().select(request.nodelist);
-    const bool is_block = choose(system.engine.empty_state()) && reservation.hardware.units.size() == units.size();
+    const bool is_block =
+        choose(system.engine.empty_state()) && reservation.hardware.units.size() == units.size();
     if (!is_block) reservation.hardware = {{units}};
     return system;
   }
@@ -153,15 +160,17 @@ void Reservations::refuse_clash(const System& system, const Reservation& wanted)
     }
   }
   for (const Block* block : system.holders()) {
-    if (std::max(block->until, journal_.now + 1) <= wanted.start_time || !in_the_way(block->hardware)) continue;
+    if (std::max(block->until, journal_.now + 1) <= wanted.start_time || !in_the_way(block->hardware))
+      continue;
     if (block->booked || !block->job) {
       throw Refusal(kWait, "it would clash with the block {} of {}", block->name, block->owner.name);
     }
-    throw Refusal(kWait, "it would clash with job {} of {}, which {}", block->job.text(),
-                  jobs_.find(block->job)->owner.name,
-                  block->until == db::kForever
-                      ? "has no time limit"
-                      : "may run for another " + duration_text(std::max<Time>(block->until - journal_.now, 0)));
+    throw Refusal(
+        kWait, "it would clash with job {} of {}, which {}", block->job.text(),
+        jobs_.find(block->job)->owner.name,
+        block->until == db::kForever
+            ? "has no time limit"
+            : "may run for another " + duration_text(std::max<Time>(block->until - journal_.now, 0)));
   }
 }
 
@@ -195,7 +204,8 @@ void Reservations::admit(const Job& job, const std::string& name, const Caller& 
     throw Refusal(kFailed, "{} is not among the users of the reservation {}", caller.owner.name, name);
   }
   if (!job.ask || !job.booked_block.empty()) {
-    throw BadInput("a step on the front end or in a booked block takes no hardware of the reservation {}", name);
+    throw BadInput("a step on the front end or in a booked block takes no hardware of the reservation {}",
+                   name);
   }
   System& system = system_of(reservation);
   partition::State inside = system.engine.empty_state();

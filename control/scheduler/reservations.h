@@ -20,8 +20,8 @@ struct Booking {
 };
 
 // Books hardware for a time. A reservation's place is chosen once, so that it can be announced, and it holds
-// nothing: planners keep off it every job that would still be running at its start. The jobs that are bound to
-// it have a planner of their own. Calls that are turned down throw, and change nothing.
+// nothing: planners keep off it every job that would still be running at its start. The jobs that are bound
+// to it have a planner of their own. Calls that are turned down throw, and change nothing.
 class Reservations {
  public:
   Reservations(const site::Site& site, std::deque<System>& systems, Asks& asks, Jobs& jobs, Journal& journal)

@@ -30,7 +30,9 @@ Changes Scheduler::settle() {
   return std::exchange(journal.changes, {});
 }
 
-Time Scheduler::next_wakeup() const { return std::min({jobs.next_alarm(), blocks.next_boot(), reservations.next_change()}); }
+Time Scheduler::next_wakeup() const {
+  return std::min({jobs.next_alarm(), blocks.next_boot(), reservations.next_change()});
+}
 
 void Scheduler::free_block(Block& block, bool force, const Caller& caller) {
   if (!force && (block.job || !block.runs.empty())) {

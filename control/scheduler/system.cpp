@@ -7,7 +7,8 @@
 namespace tessera::scheduler {
 
 void Reservation::close(partition::State& state) const {
-  for (const hw::Things* things : {&hardware.units, &hardware.wires, &hardware.fenced}) state.held.set(*things);
+  for (const hw::Things* things : {&hardware.units, &hardware.wires, &hardware.fenced})
+    state.held.set(*things);
   if (maintenance) state.healthy.reset(hardware.units);
 }
 
@@ -41,7 +42,8 @@ void System::release(const Block& block) {
 }
 
 void System::count_free_nodes() {
-  free_nodes_ = node_count_ - state_.held.count(hw::Run{0, machine().unit_count()}) * machine().nodes_per_unit();
+  free_nodes_ =
+      node_count_ - state_.held.count(hw::Run{0, machine().unit_count()}) * machine().nodes_per_unit();
 }
 
 void System::set_statuses(Statuses statuses) {

@@ -53,10 +53,9 @@ void print_evaluation(protocol::Client& client, const protocol::Job& job, const 
   request.mutable_why()->add_jobs(fmt::format("{}.{}", job.id(), job.step()));
   const protocol::Reply reply = client.call(request);
   for (const protocol::Reason& why : reply.reasons().jobs()) {
-    fmt::print("==================== EVALUATIONS FOR JOB STEP {} ====================\n\n{}\n",
-               loadleveler::step_id(job, host), printable(why.reason()));
-    if (why.expected_start() != 0) fmt::print("Expected start: {}\n", kit::time_text(why.expected_start()));
-    for (const auto& advice : why.advice()) fmt::print("{}\n", printable(advice.text()));
+    fmt::print("==================== EVALUATIONS FOR JOB STEP {} ====================\n\n",
+               loadleveler::step_id(job, host));
+    print_reason(why);
     fmt::print("\n");
   }
 }

@@ -9,6 +9,8 @@ Change change_for(const Request& request) {
     case Request::kSubmit: return submit;
     case Request::kSteer: return steer;
     case Request::kFinish: return finish;
+    case Request::kReserve: return reserve;
+    case Request::kUnreserve: return unreserve;
     case Request::kChangeBlock: return change_block;
     case Request::kBeginRun: return begin_run;
     case Request::kEndRun: return request.end_run().unreachable().empty() ? end_run : nullptr;
@@ -28,6 +30,8 @@ Question question_for(const Request& request) {
     case Request::kGetSite: return get_site;
     case Request::kListJobs: return list_jobs;
     case Request::kWait: return wait_for_job;
+    case Request::kWhy: return why;
+    case Request::kListReservations: return list_reservations;
     case Request::kListBlocks: return list_blocks;
     case Request::kGetAllocation: return get_allocation;
     case Request::kEndRun: return probe_hosts;

@@ -30,6 +30,12 @@ void finish(Daemon& daemon, Call& call);
 void list_jobs(Daemon& daemon, const CallPtr& call);
 void wait_for_job(Daemon& daemon, const CallPtr& call);
 
+// planning.cpp
+void reserve(Daemon& daemon, Call& call);
+void unreserve(Daemon& daemon, Call& call);
+void list_reservations(Daemon& daemon, const CallPtr& call);
+void why(Daemon& daemon, const CallPtr& call);
+
 // blocks.cpp
 void change_block(Daemon& daemon, Call& call);
 void await_block(Daemon& daemon, const CallPtr& call);

@@ -75,6 +75,7 @@ void add_impact(const scheduler::Impact& impact, protocol::Impact& to) {
   for (const db::JobId job : impact.requeued) to.add_requeued(job.text());
   for (const db::JobId job : impact.failed) to.add_failed(job.text());
   for (const std::string& block : impact.blocks) to.add_blocks(block);
+  for (const std::string& name : impact.reservations) to.add_reservations(name);
   to.set_usable_nodes_before(to.usable_nodes_before() + impact.usable_nodes_before);
   to.set_usable_nodes_after(to.usable_nodes_after() + impact.usable_nodes_after);
 }

@@ -42,6 +42,9 @@ std::vector<JobId> steered_jobs(Daemon& daemon, const Call& call) {
   const auto choose = [&](const scheduler::Job& job) {
     call.need_owner(job);
     const bool fit = !while_waiting || job.state != JobState::running;
+    if (fit && asked.action() == Steer::BIND && !asked.reservation().empty()) {
+      daemon.scheduler().reservations.admit(job, asked.reservation(), call.caller());
+    }
     if (fit) chosen.insert(job.id);
     return fit;
   };
@@ -115,6 +118,7 @@ void steer(Daemon& daemon, Call& call) {
         if (job.state == JobState::running) continue;
         jobs.hold(job, asked.system(), asked.action() == Steer::HOLD);
         break;
+      case Steer::BIND: jobs.bind(job, asked.reservation()); break;
       default: throw BadInput("unknown action");
     }
     changed.add_lines(id.text());

@@ -26,12 +26,17 @@ survey::Standing standing_of(scheduler::Scheduler& scheduler, const site::Partit
                              const protocol::Overview& tallied) {
   using Kind = hw::Mark::Kind;
   scheduler::System& system = scheduler.system(partition);
-  survey::Standing standing(partition, system.engine, system.state());
+  survey::Standing standing(partition, system.engine,
+                            scheduler.jobs.planner(system).forecast().at(scheduler.journal.now, 1));
   standing.marks.resize(system.machine().unit_count());
   for (hw::Thing unit = 0; unit < standing.marks.size(); ++unit) {
     if (system.state().held.test(unit))
       standing.marks[unit].kind = Kind::blocked;  // unless a block says more
     if (!system.state().healthy.test(unit)) standing.marks[unit].kind = Kind::drained;
+  }
+  for (const auto& [name, reservation] : system.reservations) {
+    if (reservation.start_time > scheduler.journal.now) continue;
+    for (const hw::Thing unit : reservation.hardware.units) standing.marks[unit].kind = Kind::reserved;
   }
   for (const scheduler::Block* block : system.holders()) {
     const auto owner = static_cast<std::uint32_t>(standing.owners.size());

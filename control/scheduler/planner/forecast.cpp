@@ -22,7 +22,9 @@ Forecast::Forecast(System& system, const Reservation* within, const Journal& jou
   if (within != nullptr) outside_ = within->outside(system.machine());
 }
 
-Time Forecast::opening() const { return std::max(journal_.now, within_ != nullptr ? within_->start_time : 0); }
+Time Forecast::opening() const {
+  return std::max(journal_.now, within_ != nullptr ? within_->start_time : 0);
+}
 
 // The last time at which a job would still have booted before its reservation ends.
 Time Forecast::closing(const Job& job) const {
@@ -31,7 +33,9 @@ Time Forecast::closing(const Job& job) const {
 
 Time Forecast::last_booking(Time duration, std::span<const Plan> plans) const {
   Time last = journal_.now;
-  const auto meet = [&](Time start) { last = start < journal_.now + duration ? std::max(last, start) : last; };
+  const auto meet = [&](Time start) {
+    last = start < journal_.now + duration ? std::max(last, start) : last;
+  };
   for (const auto& [name, reservation] : system_.reservations) meet(reservation.start_time);
   for (const Plan& plan : plans) meet(plan.start);
   return last;

@@ -227,7 +227,10 @@ std::optional<Plan> Planner::plan_for(Job& job, std::span<const Plan> ahead) {
   const Time soon = forecast_.opening() + kNear;
   if (near == 0) {
     const bool indefinite = std::ranges::count(ahead, db::kForever, &Plan::start) != 0;
-    return forecast_.earliest(job, ahead, !indefinite ? db::kForever : far < kMostFarPromises ? kSomeTime : soon);
+    return forecast_.earliest(job, ahead,
+                              !indefinite              ? db::kForever
+                              : far < kMostFarPromises ? kSomeTime
+                                                       : soon);
   }
   const auto as_large = [&](const Plan& plan) {
     return !is_far(plan) && plan.job->least_nodes() >= job.least_nodes();

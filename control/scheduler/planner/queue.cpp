@@ -83,8 +83,8 @@ Rank Queue::rank(const Front& front) const {
     return {front.priority, Stage::waiting, wait * wait * wait * front.weight, front.id};
   }
   const bool overdue = wait >= policy_.patience;
-  const int priority =
-      overdue && !priorities_.empty() ? std::max(front.priority, priorities_.rbegin()->first) : front.priority;
+  const int priority = overdue && !priorities_.empty() ? std::max(front.priority, priorities_.rbegin()->first)
+                                                       : front.priority;
   if (front.wide && front.since < drained_) {
     return {priority, Stage::sharing, static_cast<double>(front.job->least_nodes()), front.id};
   }

@@ -81,7 +81,7 @@ class Queue {
   const Journal& journal_;
   std::unordered_map<const void*, Group> groups_;
   std::map<int, std::size_t> priorities_;  // how many jobs have each
-  Time drained_ = 0;  // wide jobs that came before this share that drain
+  Time drained_ = 0;                       // wide jobs that came before this share that drain
 };
 
 }  // namespace tessera::scheduler

@@ -53,7 +53,8 @@ Walk::Group Walk::take_best() {
 
 void Walk::put(Group group) {
   if (group.count == 0) return;
-  group.best = group.is_heap ? members(group).front() : *std::ranges::max_element(members(group), std::less());
+  group.best =
+      group.is_heap ? members(group).front() : *std::ranges::max_element(members(group), std::less());
   groups_.push_back(group);
   std::ranges::push_heap(groups_, std::less());
 }
