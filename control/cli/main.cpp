@@ -53,6 +53,10 @@ int run(kit::Words words) { return kit::dispatch("tessera", kCommands, "tessera 
 }  // namespace
 }  // namespace tessera::cli
 
+// Protobuf parses the descriptor of each .proto before main(), which was half of all that a command executed.
+// The linker puts this in its place. Only --json needs descriptors, and protobuf adds them on first use.
+extern "C" void leave_descriptors() {}
+
 int main(int argc, char** argv) {
   using namespace tessera;
   const auto* front = std::ranges::find(cli::kFronts, kit::called_as(argv), &kit::Command::name);

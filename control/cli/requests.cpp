@@ -5,31 +5,59 @@
 
 #include "control/jobfile/slurm/array.h"
 #include "control/scheduler/dependency.h"
+#include "hw/hostlist.h"
 #include "hw/text/words.h"
 
 namespace tessera::cli {
 namespace {
 
-// Why a step did not end by itself; empty if it did.
-std::string_view mishap_of(const protocol::Job& job) {
-  if (job.state() == "cancelled") return "was cancelled";
-  if (job.state() == "timeout") return "ran out of time";
-  if (job.state() == "node_fail") return "lost its hardware";
-  if (job.state() == "lost") return "was lost";
-  return job.state() == "failed" && !job.reason().empty() ? "failed" : "";
+constexpr std::string_view kOtherJob = "job:";
+
+protocol::Jobs steps_of(protocol::Client& client, const std::string& selector) {
+  protocol::ListJobs filter;
+  filter.set_which(protocol::ListJobs::ALL);
+  filter.add_jobs(selector);
+  return list_jobs(client, filter);
 }
 
-// The daemon knows an array's tasks only by their step numbers, so "job:42_3" becomes "job:42.0".
-void resolve_tasks(protocol::Client& client, protocol::Submit& submit) {
-  constexpr std::string_view kJob = "job:";
-  std::map<std::string, std::string, std::less<>> resolved;
+// The steps that an id names: itself, unless it is "42_3" or "42_[1-5]", tasks of an array.
+std::vector<std::string> selectors_of(protocol::Client& client, const std::string& id) {
+  const std::size_t bar = id.find('_');
+  if (bar == std::string::npos || !to_integer(id.substr(0, bar))) return {id};
+  const std::vector<std::uint32_t> indexes = jobfile::slurm::Array::parse(id.substr(bar + 1)).indexes;
+  const protocol::Jobs steps = steps_of(client, id.substr(0, bar));
+  std::vector<std::string> selectors;
+  for (const protocol::Job& step : steps.jobs()) {
+    const auto index = jobfile::slurm::task_index(step.step_name());
+    if (index && std::ranges::binary_search(indexes, *index)) selectors.push_back(id_of(step));
+  }
+  if (selectors.empty()) throw BadInput("there is no array task {}", id);
+  return selectors;
+}
+
+// The daemon knows an array's tasks only by their step numbers, so "job:42_3" becomes "job:42.0". It also
+// holds a whole job to a comparison step by step, whereas "job:42 != 0", Slurm's afternotok, means any of its
+// steps.
+std::string in_steps(protocol::Client& client, const dependency::Comparison& comparison) {
+  if (!comparison.operand.starts_with(kOtherJob)) return comparison.about(comparison.operand);
+  const std::string selector =
+      selectors_of(client, std::string(comparison.operand.substr(kOtherJob.size()))).front();
+  const protocol::Jobs steps = comparison.relation == "!=" ? steps_of(client, selector) : protocol::Jobs();
+  if (steps.jobs_size() <= 1) return comparison.about(std::string(kOtherJob) + selector);
+  std::vector<std::string> any;
+  for (const protocol::Job& step : steps.jobs())
+    any.push_back(comparison.about(std::string(kOtherJob) + id_of(step)));
+  return '(' + join(any, " || ") + ')';
+}
+
+void resolve_dependencies(protocol::Client& client, protocol::Submit& submit) {
+  std::map<std::string, std::string> resolved;  // the tasks of an array all have the same
   for (protocol::Step& step : *submit.mutable_steps()) {
-    if (step.dependency().find(kJob) == std::string::npos) continue;
+    if (step.dependency().find(kOtherJob) == std::string::npos) continue;
     step.set_dependency(dependency::rewrite(step.dependency(), [&](const dependency::Comparison& comparison) {
-      if (!comparison.operand.starts_with(kJob)) return comparison.about(comparison.operand);
-      const auto [known, is_new] = resolved.try_emplace(std::string(comparison.operand.substr(kJob.size())));
-      if (is_new) known->second = std::string(kJob) + selectors_of(client, known->first).front();
-      return comparison.about(known->second);
+      const auto [known, is_new] = resolved.try_emplace(comparison.about(comparison.operand));
+      if (is_new) known->second = in_steps(client, comparison);
+      return known->second;
     }));
   }
 }
@@ -56,7 +84,7 @@ protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile&
                                std::string_view command) {
   for (const std::string& text : job.notes) note(command, text);
   protocol::Request request;
-  resolve_tasks(client, *request.mutable_submit() = job.submit);
+  resolve_dependencies(client, *request.mutable_submit() = job.submit);
   try {
     return client.call(std::move(request)).submitted();
   } catch (const Refusal& refusal) {
@@ -71,22 +99,14 @@ protocol::Daemon ping(protocol::Client& client) {
   return client.call(std::move(request)).daemon();
 }
 
-std::vector<std::string> selectors_of(protocol::Client& client, const std::string& id) {
-  const std::size_t bar = id.find('_');
-  if (bar == std::string::npos || !to_integer(id.substr(0, bar))) return {id};
-  const std::vector<std::uint32_t> indexes = jobfile::slurm::Array::parse(id.substr(bar + 1)).indexes;
-  protocol::ListJobs filter;
-  filter.set_which(protocol::ListJobs::ALL);
-  filter.add_jobs(id.substr(0, bar));
-  const protocol::Jobs steps = list_jobs(client, filter);
-  std::vector<std::string> selectors;
-  for (const protocol::Job& step : steps.jobs()) {
-    const auto index = jobfile::slurm::task_index(step.step_name());
-    if (index && std::ranges::binary_search(indexes, *index))
-      selectors.push_back(fmt::format("{}.{}", step.id(), step.step()));
+void add_selectors(protocol::Client& client, std::span<const std::string> ids, Texts& selectors) {
+  for (const std::string& list : ids) {
+    const std::vector<std::string_view> items = hw::hostlist_items(list);
+    if (items.empty()) throw BadInput("a job id is empty");
+    for (const std::string_view id : items) {
+      for (std::string& selector : selectors_of(client, std::string(id))) selectors.Add(std::move(selector));
+    }
   }
-  if (selectors.empty()) throw BadInput("there is no array task {}", id);
-  return selectors;
 }
 
 protocol::Jobs list_jobs(protocol::Client& client, protocol::ListJobs filter) {
@@ -113,11 +133,7 @@ int status_of(const protocol::Jobs& steps, std::string_view command) {
   for (const protocol::Job& step : steps.jobs()) {
     if (step.state() == "not_run") continue;  // as a step that only cleans up after failures is meant to
     any_ran = true;
-    const std::string_view mishap = mishap_of(step);
-    if (!mishap.empty()) {
-      note(command, fmt::format("job {} {}{}{}", id_of(step), mishap, step.reason().empty() ? "" : ": ",
-                                step.reason()));
-    }
+    if (!step.reason().empty()) note(command, fmt::format("job {}: {}", id_of(step), step.reason()));
     if (status == kDone)
       status = step.exit_status() != 0 || step.state() == "completed" ? step.exit_status() : kFailed;
   }
@@ -160,6 +176,13 @@ protocol::Hardware list_hardware(protocol::Client& client, protocol::ListHardwar
   protocol::Request request;
   *request.mutable_list_hardware() = std::move(filter);
   return std::move(*client.call(std::move(request)).mutable_hardware());
+}
+
+protocol::Hardware list_faults(protocol::Client& client, const std::string& machine) {
+  protocol::ListHardware filter;
+  filter.set_machine(machine);
+  assign(filter.mutable_statuses(), {"drained", "missing", "error", "service", "failure"});
+  return list_hardware(client, filter);
 }
 
 protocol::Overview survey(protocol::Client& client, protocol::Survey wanted) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,8 +40,8 @@ protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile&
 
 protocol::Daemon ping(protocol::Client& client);
 
-// The steps that an id names: itself, unless it is "42_3" or "42_[1-5]", tasks of an array.
-std::vector<std::string> selectors_of(protocol::Client& client, const std::string& id);
+// An id is a selector, "42_3" or "42_[1-5]" for tasks of an array, or a list of those with commas.
+void add_selectors(protocol::Client& client, std::span<const std::string> ids, Texts& selectors);
 
 protocol::Jobs list_jobs(protocol::Client& client, protocol::ListJobs filter);
 protocol::Lines steer_jobs(protocol::Client& client, protocol::Steer steer);
@@ -54,6 +55,11 @@ void print_reason(const protocol::Reason& why);
 
 // "42", or "42.1" for a step among several.
 std::string id_of(const protocol::Job& job);
+// Of a job or a run; empty if it has none.
+template <class Ended>
+std::string exit_of(const Ended& ended) {
+  return ended.has_exit_status() ? std::to_string(ended.exit_status()) : "";
+}
 // How long it has run, in seconds.
 std::int64_t elapsed(const protocol::Job& job, std::int64_t now);
 
@@ -62,6 +68,8 @@ protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock ch
 protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::Action action,
                               const std::string& name, bool force = false);
 protocol::Hardware list_hardware(protocol::Client& client, protocol::ListHardware filter);
+// The items that are not available, of one machine or of all.
+protocol::Hardware list_faults(protocol::Client& client, const std::string& machine = "");
 protocol::Overview survey(protocol::Client& client, protocol::Survey wanted = {});
 
 }  // namespace tessera::cli

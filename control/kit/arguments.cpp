@@ -97,7 +97,7 @@ Arguments& Arguments::operands(const std::string& name, std::vector<std::string>
     return true;
   };
   parser_->add_option(name, take, help)
-      ->expected(kMost)
+      ->expected(kMost, CLI::detail::expected_max_vector_size)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->required(need);
   return *this;

@@ -102,11 +102,12 @@ void list_some_blocks(Session& session, Words words) {
 }
 
 void list_midplanes(Session& session, Words) {
-  const protocol::Hardware midplanes =
-      items_of(session.client, blue_gene(session.client, session.partition_name), {"midplane"});
+  const protocol::Partition partition = blue_gene(session.client, session.partition_name);
+  const protocol::Hardware midplanes = items_of(session.client, partition, {"midplane"});
+  const Faults faults(session.client, partition);
   kit::Table table({"Location", "Status", "Coordinates"});
   for (const protocol::Item& item : midplanes.items())
-    table.add({item.location(), item.status(), item.position()});
+    table.add({item.location(), faults.status_of(item), item.position()});
   session.succeed();
   table.print();
 }
@@ -115,12 +116,13 @@ void list_io_links(Session& session, Words words) {
   const protocol::Block block = block_named(session, session.block(words));
   const std::string text = fact(block.facts(), "io_links");
   const std::vector<std::string_view> own = split(text, ",");
-  const protocol::Hardware links =
-      items_of(session.client, blue_gene(session.client, block.partition()), {"io_link"});
+  const protocol::Partition partition = blue_gene(session.client, block.partition());
+  const protocol::Hardware links = items_of(session.client, partition, {"io_link"});
+  const Faults faults(session.client, partition);
   kit::Table table({"Link", "I/O node", "Status"});
   for (const protocol::Item& link : links.items()) {
     if (std::ranges::count(own, link.location()) != 0)
-      table.add({link.location(), link.peer(), link.status()});
+      table.add({link.location(), link.peer(), faults.status_of(link)});
   }
   session.succeed();
   table.print();

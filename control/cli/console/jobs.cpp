@@ -30,7 +30,6 @@ Run run_numbered(Session& session, const std::string& id) {
 }
 
 std::string letter_of(const Run& run) { return upper(run.state().substr(0, 1)); }
-std::string exit_of(const Run& run) { return run.has_exit_status() ? std::to_string(run.exit_status()) : ""; }
 
 void print_run(const Run& run) {
   kit::print_fields({{"id", std::to_string(run.id())},

@@ -20,17 +20,22 @@ std::string title_of(const Job& job) {
 std::string limit_of(const Job& job) {
   return job.time_limit() == 0 ? "unlimited" : duration_text(job.time_limit());
 }
-std::string exit_of(const Job& job) { return job.has_exit_status() ? std::to_string(job.exit_status()) : ""; }
+
+std::string where_or_why(const Job& job) {
+  if (job.state() == "running") return job.partition().empty() ? "front end" : job.nodes();
+  if (job.user_hold() || job.system_hold()) return job.system_hold() ? "system hold" : "user hold";
+  if (job.state() == "deferred") return job.dependency().empty() ? "start time" : "until " + job.dependency();
+  return job.reason();
+}
 
 void print_live(const protocol::Jobs& jobs, std::int64_t now) {
   kit::Table table(
       {"ID", "NAME", "USER", "STATE", "PARTITION", "CLASS", ">NODES", ">TIME", ">LIMIT", "WHERE OR WHY"});
   for (const Job& job : jobs.jobs()) {
-    const bool started = job.state() == "running";
     table.add({id_of(job), title_of(job), job.user(), job.state(), or_dash(job.partition()),
                or_dash(job.class_()), std::to_string(job.node_count()),
-               started ? duration_text(elapsed(job, now)) : "-", limit_of(job),
-               started ? job.nodes() : job.reason()});
+               job.state() == "running" ? duration_text(elapsed(job, now)) : "-", limit_of(job),
+               where_or_why(job)});
   }
   table.print();
 }
@@ -94,16 +99,16 @@ int list(kit::Arguments& arguments, ListJobs::Which which, int last, Words words
       .state()
       .parse(words);
 
+  protocol::Client client;
   ListJobs filter;
   filter.set_which(which);
-  assign(filter.mutable_jobs(), ids);
+  add_selectors(client, ids, *filter.mutable_jobs());
   assign(filter.mutable_users(), users);
   assign(filter.mutable_partitions(), partitions);
   assign(filter.mutable_classes(), classes);
   for (const std::string& state : states) filter.add_states(lower(state));
   filter.set_last(last == usual && !ids.empty() ? 0 : last);
   filter.set_facts(full);
-  protocol::Client client;
   const protocol::Jobs jobs = list_jobs(client, filter);
   if (json) {
     kit::print_json(jobs);

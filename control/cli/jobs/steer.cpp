@@ -21,12 +21,12 @@ int steer(Steer::Action action, const std::string& verb, const std::string& summ
   arguments.json(json).state().parse(words);
   if (ids.empty() && users.empty()) throw BadInput("which jobs? Give their ids, or --user");
 
+  protocol::Client client;
   Steer request;
   request.set_action(action);
   request.set_system(system);
-  assign(request.mutable_jobs(), ids);
+  add_selectors(client, ids, *request.mutable_jobs());
   assign(request.mutable_users(), users);
-  protocol::Client client;
   const protocol::Lines changed = steer_jobs(client, request);
   if (json) {
     kit::print_json(changed);
@@ -60,9 +60,11 @@ int wait(Words words) {
       .state()
       .parse(words);
   protocol::Client client;
+  Texts selectors;
+  add_selectors(client, ids, selectors);
   protocol::Jobs ended;
   int status = kDone;
-  for (const std::string& id : ids) {
+  for (const std::string& id : selectors) {
     const protocol::Jobs steps = await_job(client, id);
     const int own = status_of(steps, "tessera wait");
     if (status == kDone) status = own;

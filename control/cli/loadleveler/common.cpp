@@ -27,12 +27,19 @@ protocol::Partition blue_gene(protocol::Client& client, const std::string& name)
 }
 
 protocol::Hardware items_of(protocol::Client& client, const protocol::Partition& partition,
-                            const std::vector<std::string>& kinds, const std::string& prefix) {
+                            const std::vector<std::string>& kinds) {
   protocol::ListHardware filter;
   filter.set_machine(partition.machine());
-  filter.set_prefix(prefix);
+
   assign(filter.mutable_kinds(), kinds);
   return list_hardware(client, filter);
+}
+
+std::string Faults::status_of(const protocol::Item& item) const {
+  const auto fault = std::ranges::find_if(items_.items(), [&](const protocol::Item& down) {
+    return item.location().starts_with(down.location()) || item.peer().starts_with(down.location());
+  });
+  return fault == items_.items().end() ? item.status() : fault->status();
 }
 
 std::string capitalized(std::string word) { return word.replace(0, 1, upper(word.substr(0, 1))); }

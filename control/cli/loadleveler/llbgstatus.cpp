@@ -14,7 +14,7 @@ namespace {
 struct Midplane {
   protocol::Item item;
   std::vector<std::string> boards;
-  Fields boards_down;
+  Fields down;
   std::vector<std::string> blocks;
   int io_links = 0;  // that work
 };
@@ -52,21 +52,21 @@ void add_blocks(Midplanes& midplanes, const protocol::Blocks& blocks) {
   }
 }
 
-Midplanes midplanes_of(const protocol::Hardware& hardware) {
+Midplanes midplanes_of(const protocol::Hardware& hardware, const Faults& faults) {
   Midplanes midplanes;
   for (const protocol::Item& item : hardware.items()) {
-    if (item.kind() == "midplane") midplanes[item.location()].item = item;
+    if (item.kind() == "midplane")
+      (midplanes[item.location()].item = item).set_status(faults.status_of(item));
   }
   for (const protocol::Item& item : hardware.items()) {
-    Midplane* midplane = holder_of(midplanes, item.location());
-    if (midplane == nullptr || item.kind() == "midplane") continue;
-    const bool works = item.status() == "available";
-    if (item.kind() == "io_link") {
-      midplane->io_links += works ? 1 : 0;
-      continue;
-    }
-    midplane->boards.push_back(item.location());
-    if (!works) midplane->boards_down.emplace_back(item.location() + " State", capitalized(item.status()));
+    Midplane* midplane = holder_of(midplanes, item.parent());
+    if (midplane == nullptr) continue;
+    if (item.kind() == "node_board") midplane->boards.push_back(item.location());
+    if (item.kind() == "io_link" && faults.status_of(item) == "available") ++midplane->io_links;
+  }
+  for (const protocol::Item& item : faults.all().items()) {
+    if (Midplane* midplane = holder_of(midplanes, item.parent()))
+      midplane->down.emplace_back(item.location() + " State", capitalized(item.status()));
   }
   return midplanes;
 }
@@ -79,7 +79,7 @@ void print_midplane(const Midplane& midplane) {
                 {"ComputeBlock", join(midplane.blocks, ",")},
                 {"Number of IOLinks", std::to_string(midplane.io_links)},
                 {"Node Board List", join(midplane.boards, ",")}};
-  fields.insert(fields.end(), midplane.boards_down.begin(), midplane.boards_down.end());
+  fields.insert(fields.end(), midplane.down.begin(), midplane.down.end());
   loadleveler::print_keys(fields);
 }
 
@@ -94,7 +94,8 @@ std::vector<std::string> or_all(const std::vector<std::string>& names, const Ite
 
 void report_midplanes(protocol::Client& client, const protocol::Partition& partition,
                       const std::vector<std::string>& names, bool json) {
-  Midplanes midplanes = midplanes_of(items_of(client, partition, {"midplane", "node_board", "io_link"}));
+  Midplanes midplanes = midplanes_of(items_of(client, partition, {"midplane", "node_board", "io_link"}),
+                                     Faults(client, partition));
   add_blocks(midplanes, blocks_of(client, partition));
   protocol::Hardware chosen;
   for (const std::string& name : or_all(names, midplanes, &Midplanes::value_type::first)) {

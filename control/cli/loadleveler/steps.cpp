@@ -34,9 +34,6 @@ std::string limit_text(std::uint32_t seconds) {
 }
 
 std::string name_of(const Job& job, Host host) { return jobfile::loadleveler::job_name({job, host}); }
-std::string code_of(const Job& job, Host) {
-  return job.has_exit_status() ? std::to_string(job.exit_status()) : "";
-}
 
 std::string type_of(const Job& job, Host) {
   if (job.partition().empty()) return "Serial";
@@ -64,7 +61,7 @@ constexpr Column kColumns[] = {
     {"%jn", "Job Name", 20, name_of},
     {"%sn", "Step Name", 12, [](const Job& job, Host) { return job.step_name(); }},
     {"%jt", "Type", 9, type_of},
-    {"%cc", "Completion Code", 15, code_of},
+    {"%cc", "Completion Code", 15, [](const Job& job, Host) { return exit_of(job); }},
     {"%nh", "NM", 6, [](const Job& job, Host) { return std::to_string(job.node_count()); }},
     {"%BB", "Block", 16, [](const Job& job, Host) { return job.block(); }},
     {"%BS", "Size", 6, [](const Job& job, Host) { return std::to_string(job.node_count()); }},
@@ -152,7 +149,7 @@ void print_long(const Job& job, Host host) {
                 {"Reservation ID", job.reservation()},
                 {"Dispatch Time", long_date(job.start_time())},
                 {"Completion Date", long_date(job.end_time())},
-                {"Completion Code", code_of(job, host)},
+                {"Completion Code", exit_of(job)},
                 {"Step Type", type_of(job, host)},
                 {"Class", job.class_()},
                 {"Dependency", job.dependency()},

@@ -69,6 +69,22 @@ int list_items(Words words) {
   return kDone;
 }
 
+// The nearest item around this one that is not available, as "R00-M0 (error)"; empty if there is none.
+std::string fault_around(protocol::Client& client, Item item) {
+  if (list_faults(client, item.machine()).items().empty()) return "";
+  while (!item.parent().empty()) {
+    protocol::ListHardware filter;
+    filter.set_machine(item.machine());
+    filter.set_location(item.parent());
+    const protocol::Hardware family = list_hardware(client, filter);
+    const auto parent = std::ranges::find(family.items(), filter.location(), &Item::location);
+    if (parent == family.items().end()) break;
+    item = *parent;
+    if (item.status() != "available") return fmt::format("{} ({})", item.location(), item.status());
+  }
+  return "";
+}
+
 int show_item(Words words) {
   Filter filter;
   std::string location;
@@ -99,6 +115,7 @@ int show_item(Words words) {
                        {"kind", item.kind()},
                        {"status", item.status()},
                        {"reason", item.reason()},
+                       {"down with", fault_around(client, item)},
                        {"parent", item.parent()},
                        {"peer", item.peer()},
                        {"position", item.position()}});

@@ -69,7 +69,11 @@ std::string job_id(const protocol::Job& job) {
 std::string_view reason_of(const protocol::Job& job) {
   if (job.state() == "queued") return "Resources";
   if (job.state() == "held") return job.user_hold() && !job.system_hold() ? "JobHeldUser" : "JobHeldAdmin";
-  if (job.state() == "deferred") return job.dependency().empty() ? "BeginTime" : "Dependency";
+  if (job.state() == "deferred") {
+    if (job.dependency().empty()) return "BeginTime";
+    const bool for_own_task = job.dependency().starts_with(fmt::format("{}.", job.id()));
+    return for_own_task && jobfile::slurm::task_index(job.step_name()) ? "JobArrayTaskLimit" : "Dependency";
+  }
   if (job.state() == "not_run") return "DependencyNeverSatisfied";
   if (job.state() == "timeout") return "TimeLimit";
   return job.state() == "failed" ? "NonZeroExitCode" : "None";
@@ -77,16 +81,6 @@ std::string_view reason_of(const protocol::Job& job) {
 
 std::string date_text(std::int64_t time, std::string_view otherwise) {
   return time == 0 ? std::string(otherwise) : kit::time_text(time, "%Y-%m-%dT%H:%M:%S");
-}
-
-void add_selectors(protocol::Client& client, const std::vector<std::string>& ids, Texts& selectors) {
-  for (const std::string& list : ids) {
-    const std::vector<std::string_view> items = hw::hostlist_items(list);
-    if (items.empty()) throw BadInput("a job id is empty");
-    for (const std::string_view id : items) {
-      for (std::string& selector : selectors_of(client, std::string(id))) selectors.Add(std::move(selector));
-    }
-  }
 }
 
 void Selection::offer(CommandLine& line) {

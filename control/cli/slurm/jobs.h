@@ -17,9 +17,7 @@ std::string job_id(const protocol::Job& job);
 // "JobHeldUser", "Dependency", "Resources" and so on.
 std::string_view reason_of(const protocol::Job& job);
 std::string date_text(std::int64_t time, std::string_view otherwise);
-
-// Each of the ids may be a list with commas, and name array tasks.
-void add_selectors(protocol::Client& client, const std::vector<std::string>& ids, Texts& selectors);
+inline std::string or_null(const std::string& text) { return text.empty() ? "(null)" : text; }
 
 // The options by which squeue and scancel choose jobs.
 struct Selection {

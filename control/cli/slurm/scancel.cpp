@@ -3,6 +3,32 @@
 #include "control/kit/output.h"
 
 namespace tessera::cli {
+namespace {
+
+// A user's "scancel -t PENDING" means that user's own jobs.
+protocol::Steer of_matches(protocol::Client& client, slurm::Selection selection) {
+  if (selection.ids.empty() && selection.users.empty()) selection.mine |= !ping(client).operator_rights();
+  protocol::Steer steer;
+  const protocol::Jobs chosen = selection.list(client);
+  for (const protocol::Job& job : chosen.jobs()) {
+    if (job.end_time() == 0) steer.add_jobs(id_of(job));
+  }
+  return steer;
+}
+
+// As in Slurm, it is no failure that the jobs have ended already.
+protocol::Steer of_ids(protocol::Client& client, const std::vector<std::string>& ids) {
+  protocol::ListJobs filter;
+  filter.set_which(protocol::ListJobs::ALL);
+  add_selectors(client, ids, *filter.mutable_jobs());
+  const protocol::Jobs named = list_jobs(client, filter);
+  protocol::Steer steer;
+  if (named.jobs().empty() || std::ranges::count(named.jobs(), 0U, &protocol::Job::end_time) != 0)
+    *steer.mutable_jobs() = filter.jobs();
+  return steer;
+}
+
+}  // namespace
 
 int scancel(Words words) {
   slurm::Selection selection;
@@ -20,16 +46,8 @@ int scancel(Words words) {
     throw BadInput("which jobs? Give their ids, or an option such as --user");
 
   protocol::Client client;
-  protocol::Steer steer;
+  protocol::Steer steer = selection.filters() ? of_matches(client, selection) : of_ids(client, selection.ids);
   steer.set_action(protocol::Steer::CANCEL);
-  if (selection.filters()) {
-    const protocol::Jobs chosen = selection.list(client);
-    for (const protocol::Job& job : chosen.jobs()) {
-      if (job.end_time() == 0) steer.add_jobs(id_of(job));
-    }
-  } else {
-    slurm::add_selectors(client, selection.ids, *steer.mutable_jobs());
-  }
   const protocol::Lines cancelled = steer.jobs().empty() ? protocol::Lines() : steer_jobs(client, steer);
   if (line.json) kit::print_json(cancelled);
   return kDone;

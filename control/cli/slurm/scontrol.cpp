@@ -73,27 +73,26 @@ void show_topology(Control& control, Words words) {
 }
 
 std::vector<std::string> record_of(const protocol::Job& job) {
-  const auto or_none = [](const std::string& text) { return text.empty() ? "(null)" : text; };
-  return {fmt::format("JobId={} JobName={}", job_id(job), or_none(job.name())),
-          fmt::format("UserId={} QOS={}", job.user(), or_none(job.class_())),
+  return {fmt::format("JobId={} JobName={}", job_id(job), or_null(job.name())),
+          fmt::format("UserId={} QOS={}", job.user(), or_null(job.class_())),
           fmt::format("JobState={} Reason={} Dependency={}", state_of(job).name, reason_of(job),
-                      or_none(job.dependency())),
+                      or_null(job.dependency())),
           fmt::format("Restarts={} ExitCode={}:0", std::max(job.attempt(), 1U) - 1, job.exit_status()),
           fmt::format("RunTime={} TimeLimit={}", duration_text(elapsed(job, std::time(nullptr))),
                       job.time_limit() == 0 ? "UNLIMITED" : duration_text(job.time_limit())),
           fmt::format("SubmitTime={} StartTime={} EndTime={}", date_text(job.submit_time(), "Unknown"),
                       date_text(job.start_time(), "Unknown"), date_text(job.end_time(), "Unknown")),
-          fmt::format("Partition={} Reservation={}", or_none(job.partition()), or_none(job.reservation())),
-          fmt::format("NodeList={}", or_none(job.nodes())),
+          fmt::format("Partition={} Reservation={}", or_null(job.partition()), or_null(job.reservation())),
+          fmt::format("NodeList={}", or_null(job.nodes())),
           fmt::format("NumNodes={}", job.node_count()),
-          fmt::format("Request={}", or_none(job.request())),
-          fmt::format("Comment={}", or_none(job.comment()))};
+          fmt::format("Request={}", or_null(job.request())),
+          fmt::format("Comment={}", or_null(job.comment()))};
 }
 
 void show_jobs(Control& control, Words words) {
   protocol::ListJobs filter;
   filter.set_which(words.empty() ? protocol::ListJobs::LIVE : protocol::ListJobs::ALL);
-  add_selectors(control.client, {words.begin(), words.end()}, *filter.mutable_jobs());
+  add_selectors(control.client, words, *filter.mutable_jobs());
   const protocol::Jobs jobs = list_jobs(control.client, filter);
   if (jobs.jobs().empty() && !words.empty()) throw Refusal(kFailed, "Invalid job id specified");
   if (control.json) return kit::print_json(jobs);
@@ -122,7 +121,7 @@ void steer_some(Control& control, Words words) {
   if (words.empty()) throw BadInput("which jobs? Give their ids");
   protocol::Steer steer;
   steer.set_action(kAction);
-  add_selectors(control.client, {words.begin(), words.end()}, *steer.mutable_jobs());
+  add_selectors(control.client, words, *steer.mutable_jobs());
   const protocol::Lines changed = steer_jobs(control.client, steer);
   if (control.json) kit::print_json(changed);
 }

@@ -119,16 +119,11 @@ struct Report {
     if (kind.state == nullptr || listed.count() == 0 || !chosen) return;
     std::string key;
     for (const char letter : dividing_) key += kind.value(letter, false) + '\n';
-    // A Blue Gene lists locations, of which each has many nodes, so they stay together.
-    const bool singly = by_node || !nodes.empty();
-    const std::vector<std::string> names =
-        singly ? hw::expand_hostlist(listed.nodes()) : std::vector<std::string>();
-    if (names.size() != listed.count()) {
-      if (nodes.empty())
-        group_for(kind, by_node ? key + listed.nodes() : key)
-            .add(*kind.state, listed.nodes(), listed.count());
-      return;
-    }
+    if (!by_node && nodes.empty())
+      return group_for(kind, key).add(*kind.state, listed.nodes(), listed.count());
+    // A Blue Gene names midplanes and node boards, not nodes, so it is left out.
+    const std::vector<std::string> names = hw::expand_hostlist(listed.nodes());
+    if (names.size() != listed.count()) return;
     for (const std::string& name : names) {
       if (nodes.empty() || wanted_.contains(name))
         group_for(kind, by_node ? key + name : key).add(*kind.state, name, 1);
@@ -148,9 +143,7 @@ struct Report {
 };
 
 void print_reasons(protocol::Client& client, bool heading, bool json) {
-  protocol::ListHardware filter;
-  assign(filter.mutable_statuses(), {"drained", "missing", "error", "service", "failure"});
-  const protocol::Hardware down = list_hardware(client, filter);
+  const protocol::Hardware down = list_faults(client);
   if (json) return kit::print_json(down);
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> locations;
   for (const protocol::Item& item : down.items())
@@ -162,13 +155,20 @@ void print_reasons(protocol::Client& client, bool heading, bool json) {
   for (const auto& [key, names] : locations) print(key.first, key.second, hw::fold_hostlist(names));
 }
 
-// Wide enough for the longest name, as Slurm's "%#P" is.
+// Wide enough for the longest names, as Slurm's "%#P" and "%#N" are.
 std::string usual_layout(const protocol::Overview& overview, bool by_node, bool summary, bool full) {
   std::size_t width = std::string_view("PARTITION").size();
-  for (const protocol::Partition& partition : overview.partitions())
+  std::size_t node_width = std::string_view("NODELIST").size();
+  for (const protocol::Partition& partition : overview.partitions()) {
     width = std::max(width, partition.name().size() + 1);
+    for (const auto& listed : partition.states()) {
+      if (by_node)
+        hw::each_host(listed.nodes(),
+                      [&](std::string_view name) { node_width = std::max(node_width, name.size()); });
+    }
+  }
   const std::string_view state = full ? "%.11T" : "%.6t";
-  if (by_node) return fmt::format("%N %.6D %{}P {}", width, state);
+  if (by_node) return fmt::format("%{}N %.6D %{}P {}", node_width, width, state);
   return fmt::format("%{}P %.5a %.10l {} %N", width, summary ? "%.24F" : fmt::format("%.6D {}", state));
 }
 

@@ -7,6 +7,7 @@
 #include "control/cli/slurm/jobs.h"
 #include "control/jobfile/slurm/array.h"
 #include "control/kit/output.h"
+#include "hw/hostlist.h"
 #include "hw/text/words.h"
 
 namespace tessera::cli {
@@ -44,8 +45,6 @@ constexpr Field kJobFields[] = {{'i', "JobArrayID", "JOBID"},
                                 {'m', "MinMemory", "MIN_MEMORY"},
                                 {'Y', "SchedNodes", "SCHEDNODES"}};
 
-std::string or_null(const std::string& text) { return text.empty() ? "(null)" : text; }
-
 std::uint64_t cpus_of(const Job& job) {
   const partition::Request asked = partition::Request::parse(job.request());
   const std::uint64_t tasks =
@@ -68,6 +67,20 @@ class Queue {
     const protocol::Reply reply = client.call(request);
     for (const protocol::Reason& why : reply.reasons().jobs())
       expected_[{why.id(), why.step()}] = why.expected_start();
+  }
+
+  // Tasks of an array that wait for the same reason share a line, as "42_[3-9]".
+  void fold_arrays() {
+    const auto folds = [](const Job& job) {
+      return state_of(job).code == "PD" && jobfile::slurm::task_index(job.step_name());
+    };
+    std::map<std::pair<std::uint32_t, std::string_view>, std::uint32_t> first_steps;
+    keep_if(*jobs_.mutable_jobs(), [&](const Job& job) {
+      if (!folds(job)) return true;
+      const auto [first, is_new] = first_steps.try_emplace({job.id(), reason_of(job)}, job.step());
+      folded_[{job.id(), first->second}].push_back(job_id(job));
+      return is_new;
+    });
   }
 
   // "P,-t": by partition, then by state backwards.
@@ -97,6 +110,7 @@ class Queue {
   const protocol::Jobs& jobs() const { return jobs_; }
 
  private:
+  using StepId = std::pair<std::uint32_t, std::uint32_t>;
   using SortKey = std::pair<std::int64_t, std::string>;
 
   SortKey sort_key(const Job& job, char letter) const {
@@ -107,6 +121,17 @@ class Queue {
       case 'L': return {job.time_limit() - elapsed(job, now_), ""};
       default: std::string text = value(job, letter); return {to_integer(text).value_or(0), std::move(text)};
     }
+  }
+
+  std::string ids_of(const Job& job) const {
+    const auto tasks = folded_.find({job.id(), job.step()});
+    return tasks == folded_.end() ? job_id(job) : hw::fold_hostlist(tasks->second);
+  }
+
+  std::string tasks_of(const Job& job) const {
+    const std::string ids = ids_of(job);
+    const std::vector<std::string_view> parts = split(ids, "_[]");
+    return std::string(parts.size() > 1 ? parts[1] : "N/A");
   }
 
   std::int64_t start_of(const Job& job) const {
@@ -122,13 +147,10 @@ class Queue {
 
   std::string value(const Job& job, char letter) const {
     switch (letter) {
-      case 'i': return job_id(job);
+      case 'i': return ids_of(job);
       case 'A':
       case 'F': return std::to_string(job.id());
-      case 'K':
-        return jobfile::slurm::task_index(job.step_name())
-                   ? job.step_name().substr(jobfile::slurm::kTaskPrefix.size())
-                   : "N/A";
+      case 'K': return tasks_of(job);
       case 'P': return or_null(job.partition());
       case 'j': return or_null(job.name());
       case 'u': return job.user();
@@ -154,7 +176,8 @@ class Queue {
   }
 
   protocol::Jobs jobs_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> expected_;
+  std::map<StepId, std::uint32_t> expected_;
+  std::map<StepId, std::vector<std::string>> folded_;
   std::int64_t now_ = std::time(nullptr);
 };
 
@@ -174,6 +197,7 @@ int squeue(Words words) {
   bool bare = false;
   bool full = false;
   bool starts = false;
+  bool each_task = false;
   slurm::CommandLine line("squeue [OPTIONS]", "List the jobs that wait or run, as Slurm does.",
                           "squeue --me -o '%.8i %.2t %.6D %N'");
   selection.offer(line);
@@ -186,7 +210,7 @@ int squeue(Words words) {
           .flag("long", 'l', full, "Add the time limit, and spell the state out")
           .flag("start", 0, starts, "When waiting jobs are expected to start")
           .moot("all", 'a')
-          .moot("array", 'r')
+          .flag("array", 'r', each_task, "A line for each waiting task of an array")
           .moot("noconvert", 0)
           .refuse("iterate", 'i')
           .refuse("steps", 's')
@@ -199,6 +223,7 @@ int squeue(Words words) {
                            letters.empty() ? slurm::usual_format(full, starts) : letters, slurm::kJobFields);
   protocol::Client client;
   slurm::Queue queue(selection.list(client));
+  if (!each_task && !line.json) queue.fold_arrays();
   if (starts) queue.foresee(client);
   queue.sort(order);
   if (line.json) {

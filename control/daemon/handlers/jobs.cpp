@@ -53,8 +53,8 @@ std::vector<JobId> steered_jobs(Daemon& daemon, const Call& call) {
     const std::vector<scheduler::Job*> steps = jobs.select(selector);
     if (steps.empty() && ended_steps(daemon, selector).empty())
       throw BadInput("there is no job {}", selector.text());
-    if (steps.empty()) throw Refusal(kFailed, "job {} has ended already", selector.text());
-    if (std::ranges::count_if(steps, [&](const auto* step) { return choose(*step); }) == 0) {
+    if (!steps.empty() &&
+        std::ranges::count_if(steps, [&](const auto* step) { return choose(*step); }) == 0) {
       throw Refusal(kFailed, "job {} is running already", selector.text());
     }
   }
@@ -65,6 +65,8 @@ std::vector<JobId> steered_jobs(Daemon& daemon, const Call& call) {
     }
   } else if (asked.jobs().empty()) {
     throw BadInput("name a job or a user");
+  } else if (chosen.empty()) {  // one that has ended does not stand in the way of the others
+    throw Refusal(kFailed, "job {} has ended already", asked.jobs(0));
   }
   return {chosen.begin(), chosen.end()};
 }

@@ -132,6 +132,7 @@ protocol::Launch launch_of(const Keywords& keywords, const Source& source, const
   keywords.with("arguments", [&](const std::string& value) {
     for (const std::string& word : shell_words(value)) launch.add_command(paths.fill(word));
   });
+  if (const auto login = submitter.variable("SHELL")) (*launch.mutable_settings())[kShell] = *login;
   keywords.with("shell", [&](const std::string& value) {
     (*launch.mutable_settings())[kShell] = without_comment(value);
   });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control/jobfile/dialect.h"
+#include "control/protocol/facts.h"
 #include "hw/hostlist.h"
 #include "hw/text/words.h"
 #include "partition/request.h"
@@ -86,6 +87,10 @@ void define_job(Process& process, const Occasion& occasion) {
     define(process, "SLURM_JOB_END_TIME", std::uint64_t{job.start_time()} + job.time_limit());
   if (job.attempt() > 1) define(process, "SLURM_RESTART_COUNT", job.attempt() - 1);
   if (!job.reservation().empty()) define(process, "SLURM_JOB_RESERVATION", job.reservation());
+  for (const char* key : {"topology_addr", "topology_addr_pattern"}) {
+    if (const std::string value = fact(job.facts(), key); !value.empty())
+      define(process, "SLURM_" + upper(key), value);
+  }
 }
 
 }  // namespace
@@ -128,6 +133,9 @@ void adapt(Process& process, const protocol::Launch& launch, const Occasion& occ
   if (const std::string task = setting(launch, kArrayTask); !task.empty()) {
     define(process, "SLURM_ARRAY_JOB_ID", occasion.job.id());
     define(process, "SLURM_ARRAY_TASK_ID", task);
+    // Scripts name their scratch folders by this, and cancel themselves by it, so no two tasks may share it.
+    for (const char* name : {"SLURM_JOB_ID", "SLURM_JOBID"})
+      define(process, name, fmt::format("{}_{}", occasion.job.id(), task));
   }
 }
 
