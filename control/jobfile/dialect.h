@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "control/jobfile/process.h"
+#include "hw/text/source.h"
 
 // What the readers and process_of() share.
 namespace tessera::jobfile {
@@ -14,7 +15,9 @@ namespace tessera::jobfile {
 inline constexpr const char* kShell = "shell";              // for a script without #!
 inline constexpr const char* kAppend = "append";            // to the output files, if present
 inline constexpr const char* kAssignments = "assignments";  // NAME=value, a line each, still to be expanded
-inline constexpr const char* kArrayTask = "array_task";
+
+// For reading directives from: one that was pasted from a web page has no-break spaces for blanks.
+Source with_plain_blanks(Source source);
 
 // Empty if there is none.
 std::string setting(const protocol::Launch& launch, const char* key);
@@ -29,8 +32,8 @@ namespace loadleveler {
 void adapt(Process& process, const protocol::Launch& launch, const Occasion& occasion);
 }
 namespace slurm {
-void adapt(Process& process, const protocol::Launch& launch, const Occasion& occasion);
-void expand_file_names(Process& process, const protocol::Launch& launch, const Occasion& occasion);
+void adapt(Process& process, const Occasion& occasion);
+void expand_file_names(Process& process, const Occasion& occasion);
 
 // Whose file is being named: the batch script's, or that of one of srun's tasks.
 struct Task {
@@ -39,8 +42,7 @@ struct Task {
   std::size_t node = 0;
   std::string node_name;  // the job's first if empty
 };
-std::string expand_pattern(std::string_view pattern, const protocol::Launch& launch, const Occasion& occasion,
-                           const Task& writer = {});
+std::string expand_pattern(std::string_view pattern, const Occasion& occasion, const Task& writer = {});
 }  // namespace slurm
 
 }  // namespace tessera::jobfile

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "control/jobfile/dialect.h"
 #include "control/jobfile/loadleveler/directives.h"
 #include "control/jobfile/loadleveler/reader.h"
 #include "control/jobfile/process.h"
@@ -30,6 +31,18 @@ JobFile plain_job(const std::string& program, const std::string& script, std::sp
 }
 
 }  // namespace
+
+Source with_plain_blanks(Source source) {
+  constexpr std::string_view kNoBreak = "\u00a0";
+  std::string plain;
+  std::string_view rest = source.text;
+  for (std::size_t at = 0; (at = rest.find(kNoBreak)) != rest.npos;
+       rest.remove_prefix(at + kNoBreak.size())) {
+    plain.append(rest.substr(0, at)) += ' ';
+  }
+  source.text = plain.append(rest);
+  return source;
+}
 
 void JobFile::add(Step origin, protocol::Step step) {
   step.set_request(origin.request.text());
@@ -66,7 +79,8 @@ std::string JobFile::output_of(int step, std::uint32_t id, const std::string& ho
 std::optional<Launch::Dialect> dialect_of(const Source& source) {
   bool loadleveler = false;
   bool slurm = false;
-  for (const Line& line : lines_of(source)) {
+  const Source plain = with_plain_blanks(source);
+  for (const Line& line : lines_of(plain)) {
     slurm |= line.text.starts_with("#SBATCH") || line.text.starts_with("#PBS");
     const auto directive = loadleveler::directive_text(line.text);
     // A portable script has both kinds of directive, and "# @author" is a comment in any other.

@@ -45,8 +45,8 @@ Process process_of(const protocol::Launch& launch, const Occasion& occasion) {
 
   switch (launch.dialect()) {
     case protocol::Launch::LOADLEVELER: loadleveler::adapt(process, launch, occasion); break;
-    case protocol::Launch::SLURM: slurm::adapt(process, launch, occasion); break;
-    default: slurm::expand_file_names(process, launch, occasion);
+    case protocol::Launch::SLURM: slurm::adapt(process, occasion); break;
+    default: slurm::expand_file_names(process, occasion);
   }
   define(process, "PWD", process.directory);
 

@@ -1,5 +1,6 @@
 """Job command files through llsubmit, and the commands that LoadLeveler's users follow them with."""
 import re
+import signal
 
 import pytest
 
@@ -123,11 +124,10 @@ def test_the_soft_limit_warns_and_the_hard_limit_ends(fermi):
 # @ queue
 # @ wall_clock_limit = 600,1
 # @ queue
-trap 'exit 7' XCPU
-sleep 600 & wait
+exec sleep 600
 """)
     hard, soft = fermi.json(f"tessera wait {job}", status=143)["jobs"]
-    assert (hard["state"], soft["state"], soft["exit_status"]) == ("timeout", "failed", 7)
+    assert (hard["state"], soft["state"], soft["exit_status"]) == ("timeout", "failed", 128 + signal.SIGXCPU)
 
 
 def test_llq_llhold_and_llcancel_print_what_scripts_parse(fermi):
@@ -187,6 +187,7 @@ def test_files_mean_the_same_however_they_were_saved(site, name):
     expected = meaning(clean)
     for saved in [clean.replace("\n", "\r\n"), "\ufeff" + clean, clean.replace("\n", " \t\n"), clean.rstrip("\n"),
                   clean.replace(" = ", "\t=\t").replace("#SBATCH ", "#SBATCH\t"), clean.replace("# @ ", "#@"),
+                  re.sub(r"(?m)^(# @|#SBATCH).*", lambda line: line[0].replace(" ", "\u00a0"), clean),
                   re.sub(r"(?m)^# @ \w+", lambda keyword: keyword[0].upper(), clean)]:
         assert meaning(saved) == expected
 

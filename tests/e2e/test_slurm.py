@@ -101,6 +101,11 @@ def test_an_array_runs_its_tasks_and_others_depend_on_them(racks):
     assert [racks.read(f"slurm-1_{task}.out") for task in (1, 7)] == ["1_1 1 1\n", "1_7 1 7\n"]
 
 
+def test_srun_in_a_task_knows_the_task(racks):
+    racks.run("sbatch -W -a 4 --wrap 'srun -o %A.%a printenv SLURM_JOB_ID'")
+    assert racks.read("1.4") == "1_4\n"
+
+
 def test_squeue_scancel_and_scontrol_follow_and_steer_jobs(racks):
     running = sbatch(racks, "-J big -N 144 -t 90 --wrap 'sleep 600'")
     waiting = sbatch(racks, "-J small -N 2 --wrap true")

@@ -1,7 +1,7 @@
 // The console's commands that boot, free and report on blocks.
 
 #include "control/cli/console/console.h"
-#include "control/cli/loadleveler/common.h"
+#include "control/cli/machine/blue_gene.h"
 #include "control/cli/machine/reports.h"
 #include "control/kit/output.h"
 #include "control/protocol/allocation.h"

@@ -1,7 +1,7 @@
 // The console's commands that define blocks. Each is a request that is pinned to a corner.
 
 #include "control/cli/console/console.h"
-#include "control/cli/loadleveler/common.h"
+#include "control/cli/machine/blue_gene.h"
 #include "hw/text/words.h"
 
 namespace tessera::cli::console {

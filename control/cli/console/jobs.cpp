@@ -171,12 +171,15 @@ void kill_job(Session& session, Words words) {
   kit::Arguments("kill_job", "", "").operand("ID", id, "").number("--timeout", seconds, "").parse(rest);
   protocol::Request request;
   request.mutable_signal_run()->set_id(parse_integer(id, "a job's id", 1));
-  request.mutable_signal_run()->set_signal(signal);
+  // The signal goes to runjob, which answers SIGXCPU by killing its ranks, and lives to report their status.
+  request.mutable_signal_run()->set_signal(signal == SIGKILL ? SIGXCPU : signal);
   session.client.call(request);
-  if (signal == SIGKILL &&
-      !await(std::chrono::seconds(seconds), [&] { return run_numbered(session, id).state() != "running"; })) {
-    throw Refusal(kFailed, "job {} is still running after {}", id, counted(seconds, "second"));
-  }
+  const auto has_ended = [&] { return run_numbered(session, id).state() != "running"; };
+  if (signal != SIGKILL || await(std::chrono::seconds(seconds), has_ended)) return;
+  request.mutable_signal_run()->set_signal(SIGKILL);
+  session.client.call(request);
+  throw Refusal(kFailed, "job {} had not ended after {}, so its runjob was killed", id,
+                counted(seconds, "second"));
 }
 
 void locate_rank(Session& session, Words words) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "control/cli/commands.h"
 #include "control/cli/requests.h"
@@ -14,17 +15,27 @@ namespace {
 constexpr const char* kSubmit = "tessera submit";
 
 // A sibling program asks the mapper, which this one does not carry.
-void add_preferences(const std::string& traffic, protocol::Step& step) {
+std::string preferences_for(const std::string& traffic, const std::string& request) {
   const std::string command =
       fmt::format("exec {} {} {}", shell_quoted(kit::installed("libexec/tessera/tessera-prefer")),
-                  shell_quoted(traffic), shell_quoted(step.request()));
+                  shell_quoted(traffic), shell_quoted(request));
   std::FILE* pipe = ::popen(command.c_str(), "re");
   if (pipe == nullptr) throw std::bad_alloc();
   const Source output = read_source(fmt::format("/dev/fd/{}", ::fileno(pipe)));
   const int status = ::pclose(pipe);
   if (!WIFEXITED(status)) throw Refusal(kFailed, "--traffic: the mapper was killed");
   if (status != 0) std::exit(WEXITSTATUS(status));  // it has said why
-  for (const std::string_view request : split(output.text, "\n")) step.add_preferences(std::string(request));
+  return output.text;
+}
+
+void add_preferences(const std::string& traffic, protocol::Submit& submit) {
+  std::map<std::string, std::string> answers;  // the tasks of an array all ask alike
+  for (protocol::Step& step : *submit.mutable_steps()) {
+    if (step.front_end() || !step.block().empty()) continue;
+    const auto [answer, is_new] = answers.try_emplace(step.request());
+    if (is_new) answer->second = preferences_for(traffic, step.request());
+    for (const std::string_view line : split(answer->second, "\n")) step.add_preferences(std::string(line));
+  }
 }
 
 // What the command line says, which wins over a job file.
@@ -83,7 +94,6 @@ struct Overrides {
         target.clear_block();
       } else {
         target.set_request(target.block().empty() ? overlaid(job.steps[i].request).text() : "");
-        if (!traffic.empty() && target.block().empty()) add_preferences(traffic, target);
       }
     }
   }
@@ -134,6 +144,7 @@ int submit(Words words) {
   overrides.settle(submitter.now);
   jobfile::JobFile job = job_of(files, {dashes == words.end() ? dashes : dashes + 1, words.end()}, submitter);
   overrides.apply(job);
+  if (!overrides.traffic.empty()) add_preferences(overrides.traffic, job.submit);
   protocol::Client client;
   const protocol::Submitted submitted = submit_job(client, job, kSubmit);
   if (json) {

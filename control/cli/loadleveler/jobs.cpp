@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "control/cli/fronts.h"
-#include "control/cli/loadleveler/common.h"
+#include "control/cli/loadleveler/steps.h"
+#include "control/cli/requests.h"
 #include "control/jobfile/loadleveler/reader.h"
 #include "control/kit/output.h"
 #include "hw/text/words.h"
@@ -26,7 +27,7 @@ struct Steering {
         .json(json)
         .state()
         .parse(words);
-    continue_list(ids, users);
+    loadleveler::continue_list(ids, users);
     if (ids.empty() && users.empty()) throw BadInput("which jobs? Give their ids, or -u");
     protocol::Steer steer;
     assign(steer.mutable_jobs(), ids);

@@ -2,14 +2,16 @@
 #include <set>
 
 #include "control/cli/fronts.h"
-#include "control/cli/loadleveler/common.h"
 #include "control/cli/loadleveler/steps.h"
+#include "control/cli/machine/blue_gene.h"
 #include "control/kit/output.h"
 #include "control/protocol/facts.h"
 #include "hw/text/words.h"
 
 namespace tessera::cli {
 namespace {
+
+std::string capitalized(std::string word) { return word.replace(0, 1, upper(word.substr(0, 1))); }
 
 struct Midplane {
   protocol::Item item;

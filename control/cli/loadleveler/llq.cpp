@@ -2,8 +2,8 @@
 #include <set>
 
 #include "control/cli/fronts.h"
-#include "control/cli/loadleveler/common.h"
 #include "control/cli/loadleveler/steps.h"
+#include "control/cli/requests.h"
 #include "control/kit/output.h"
 #include "hw/text/words.h"
 
@@ -96,7 +96,7 @@ struct Query {
       throw BadInput("-f or -r goes with fields, as in llq -f %id %st");
     if (fields.empty() && blue_gene) fields = {"%id", "%o", "%dq", "%st", "%BB", "%BS", "%BH", "%BT"};
     if (fields.empty()) fields = {"%id", "%o", "%dq", "%st", "%p", "%c", "%h"};
-    continue_list(operands, users.empty() ? classes : users);
+    loadleveler::continue_list(operands, users.empty() ? classes : users);
     ids.insert(ids.end(), operands.begin(), operands.end());
     assign(filter.mutable_jobs(), ids);
     assign(filter.mutable_users(), users);

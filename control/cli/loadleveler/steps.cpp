@@ -125,6 +125,15 @@ State state_of(const Job& job) {
 
 std::string step_id(const Job& job, Host host) { return fmt::format("{}.{}.{}", host, job.id(), job.step()); }
 
+void continue_list(std::vector<std::string>& operands, std::vector<std::string>& list) {
+  if (list.empty()) return;
+  std::erase_if(operands, [&](const std::string& word) {
+    if (to_integer(word.substr(word.rfind('.') + 1))) return false;
+    list.push_back(word);
+    return true;
+  });
+}
+
 void print_table(const protocol::Jobs& jobs, Host host, std::span<const std::string> fields, bool raw) {
   std::vector<const Column*> columns;
   for (const std::string& field : fields) columns.push_back(column_of(field));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "control/jobfile/dialect.h"
 #include "control/jobfile/loadleveler/launch.h"
 #include "control/jobfile/moment.h"
 #include "control/scheduler/dependency.h"
@@ -119,7 +120,8 @@ class Reader {
   }
 
   JobFile read() && {
-    const std::vector<Directive> directives = directives_of(source_);
+    const Source plain = with_plain_blanks(source_);
+    const std::vector<Directive> directives = directives_of(plain);
     for (const Directive& directive : directives) {
       if (directive.keyword == "queue") {
         queue(directive.line);

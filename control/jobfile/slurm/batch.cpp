@@ -83,8 +83,10 @@ protocol::Launch launch_of(const BatchSettings& settings, const Submitter& submi
   return launch;
 }
 
-// A limit of n at once makes n chains, in which each task waits for the one before it.
-void add_tasks(JobFile& job, const JobFile::Step& origin, protocol::Step model, const Array& array) {
+// An array has a step for each task. A limit of n at once makes n chains, in which each task waits for the
+// one before it.
+void add_steps(JobFile& job, const JobFile::Step& origin, protocol::Step model, const Array& array) {
+  if (array.indexes.empty()) return job.add(origin, std::move(model));
   protocol::Launch& launch = *model.mutable_launch();
   launch.add_environment(fmt::format("SLURM_ARRAY_TASK_COUNT={}", array.indexes.size()));
   launch.add_environment(fmt::format("SLURM_ARRAY_TASK_MIN={}", array.indexes.front()));
@@ -92,21 +94,13 @@ void add_tasks(JobFile& job, const JobFile::Step& origin, protocol::Step model, 
   for (std::size_t i = 0; i < array.indexes.size(); ++i) {
     protocol::Step task = model;
     task.set_name(fmt::format("{}{}", kTaskPrefix, array.indexes[i]));
-    (*task.mutable_launch()->mutable_settings())[kArrayTask] = std::to_string(array.indexes[i]);
+
     if (array.at_once != 0 && i >= array.at_once) {
       const std::string shared =
           model.dependency().empty() ? "" : fmt::format("({}) && ", model.dependency());
       task.set_dependency(fmt::format("{}{}{} >= 0", shared, kTaskPrefix, array.indexes[i - array.at_once]));
     }
     job.add(origin, std::move(task));
-  }
-}
-
-void add_steps(JobFile& job, const JobFile::Step& origin, protocol::Step step, const Array& array) {
-  if (array.indexes.empty()) {
-    job.add(origin, std::move(step));
-  } else {
-    add_tasks(job, origin, std::move(step), array);
   }
 }
 
@@ -146,7 +140,8 @@ Batch read_batch(const Source& script, std::span<const std::string> options,
     read_options(known, options);
   };
   read_overrides();  // once ahead of the header too, for --ignore-pbs
-  Header header = header_of(script, !settings.ignore_pbs);
+  const Source plain = with_plain_blanks(script);
+  Header header = header_of(plain, !settings.ignore_pbs);
   read_header(known, header);
   read_overrides();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control/jobfile/dialect.h"
+#include "control/jobfile/slurm/array.h"
 #include "control/protocol/facts.h"
 #include "hw/hostlist.h"
 #include "hw/text/words.h"
@@ -10,6 +11,8 @@
 
 namespace tessera::jobfile::slurm {
 namespace {
+
+constexpr std::uint32_t kNoTask = 4'294'967'294;  // Slurm's NO_VAL
 
 std::string first_node(const Occasion& occasion) {
   std::string first;
@@ -19,17 +22,20 @@ std::string first_node(const Occasion& occasion) {
   return first.empty() ? occasion.host : first;
 }
 
-std::optional<std::string> pattern_value(char letter, const protocol::Launch& launch,
-                                         const Occasion& occasion, const Task& writer) {
-  const std::string id = std::to_string(occasion.job.id());
-  const std::string task = setting(launch, kArrayTask);
+// Scripts name their files and scratch folders by this, and cancel themselves by it, so no two tasks of an
+// array share it.
+std::string own_id(const protocol::Job& job) {
+  const auto task = task_index(job.step_name());
+  return task ? fmt::format("{}_{}", job.id(), *task) : std::to_string(job.id());
+}
+
+std::optional<std::string> pattern_value(char letter, const Occasion& occasion, const Task& writer) {
   switch (letter) {
     case '%': return "%";
-    case 'A': return id;
-    // The tasks of an array share their job's id, and must not share a file.
+    case 'A': return std::to_string(occasion.job.id());
     case 'j':
-    case 'J': return task.empty() ? id : id + '_' + task;
-    case 'a': return task.empty() ? "4294967294" : task;
+    case 'J': return own_id(occasion.job);
+    case 'a': return std::to_string(task_index(occasion.job.step_name()).value_or(kNoTask));
     case 'x': return occasion.job.name();
     case 'u': return occasion.job.user();
     case 'N': return writer.node_name.empty() ? first_node(occasion) : writer.node_name;
@@ -72,7 +78,7 @@ void define_tasks(Process& process, const Occasion& occasion) {
 
 void define_job(Process& process, const Occasion& occasion) {
   const protocol::Job& job = occasion.job;
-  for (const char* name : {"SLURM_JOB_ID", "SLURM_JOBID"}) define(process, name, job.id());
+  for (const char* name : {"SLURM_JOB_ID", "SLURM_JOBID"}) define(process, name, own_id(job));
   for (const char* name : {"SLURM_JOB_NODELIST", "SLURM_NODELIST"}) define(process, name, job.nodes());
   for (const char* name : {"SLURM_JOB_NUM_NODES", "SLURM_NNODES"}) define(process, name, job.node_count());
   for (const char* name : {"SLURM_PROCID", "SLURM_LOCALID", "SLURM_NODEID"}) define(process, name, 0);
@@ -96,8 +102,7 @@ void define_job(Process& process, const Occasion& occasion) {
 }  // namespace
 
 // A width, as in %4a, pads a number with zeros.
-std::string expand_pattern(std::string_view pattern, const protocol::Launch& launch, const Occasion& occasion,
-                           const Task& writer) {
+std::string expand_pattern(std::string_view pattern, const Occasion& occasion, const Task& writer) {
   constexpr std::int64_t kWidest = 10;
   constexpr std::size_t kLongestPath = 4096;
   std::string name;
@@ -105,7 +110,7 @@ std::string expand_pattern(std::string_view pattern, const protocol::Launch& lau
     const std::size_t letter =
         pattern[i] == '%' ? pattern.find_first_not_of("0123456789", i + 1) : pattern.npos;
     const auto value =
-        letter == pattern.npos ? std::nullopt : pattern_value(pattern[letter], launch, occasion, writer);
+        letter == pattern.npos ? std::nullopt : pattern_value(pattern[letter], occasion, writer);
     if (!value) {
       name += pattern[i];
       continue;
@@ -118,24 +123,21 @@ std::string expand_pattern(std::string_view pattern, const protocol::Launch& lau
   return name;
 }
 
-void expand_file_names(Process& process, const protocol::Launch& launch, const Occasion& occasion) {
+void expand_file_names(Process& process, const Occasion& occasion) {
   for (std::string* path : {&process.input, &process.output, &process.error}) {
-    *path = expand_pattern(*path, launch, occasion);
+    *path = expand_pattern(*path, occasion);
   }
   if (process.error.empty()) process.error = process.output;
 }
 
-void adapt(Process& process, const protocol::Launch& launch, const Occasion& occasion) {
-  expand_file_names(process, launch, occasion);
+void adapt(Process& process, const Occasion& occasion) {
+  expand_file_names(process, occasion);
   process.path.emplace_back(kSlurmFolder);
   define_job(process, occasion);
   define_tasks(process, occasion);
-  if (const std::string task = setting(launch, kArrayTask); !task.empty()) {
+  if (const auto task = task_index(occasion.job.step_name())) {
     define(process, "SLURM_ARRAY_JOB_ID", occasion.job.id());
-    define(process, "SLURM_ARRAY_TASK_ID", task);
-    // Scripts name their scratch folders by this, and cancel themselves by it, so no two tasks may share it.
-    for (const char* name : {"SLURM_JOB_ID", "SLURM_JOBID"})
-      define(process, name, fmt::format("{}_{}", occasion.job.id(), task));
+    define(process, "SLURM_ARRAY_TASK_ID", *task);
   }
 }
 

@@ -137,9 +137,8 @@ class Step {
 
   // Tasks whose patterns give one name share the file.
   int file(const std::string& pattern, const jobfile::slurm::Task& task) {
-    const std::string name = same_word(pattern, "none")
-                                 ? "/dev/null"
-                                 : jobfile::slurm::expand_pattern(pattern, launch_, occasion_, task);
+    const std::string name =
+        same_word(pattern, "none") ? "/dev/null" : jobfile::slurm::expand_pattern(pattern, occasion_, task);
     Descriptor& file = files_[name];
     if (!file) file = open(name, O_WRONLY | O_CREAT | (settings_.append ? O_APPEND : O_TRUNC));
     return file.get();

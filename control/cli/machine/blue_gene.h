@@ -5,11 +5,8 @@
 
 #include "control/cli/requests.h"
 
+// What llbgstatus and bg_console ask about a Blue Gene.
 namespace tessera::cli {
-
-// In LoadLeveler a list runs on to the next option, as in "-u alice bob". Moves the operands that are no job
-// ids to the end of `list`, if that option was given.
-void continue_list(std::vector<std::string>& operands, std::vector<std::string>& list);
 
 // The partition of that name, or the first that has midplanes.
 protocol::Partition blue_gene(protocol::Client& client, const std::string& name);
@@ -31,7 +28,5 @@ class Faults {
  private:
   protocol::Hardware items_;
 };
-
-std::string capitalized(std::string word);
 
 }  // namespace tessera::cli

@@ -1,20 +1,10 @@
-#include "control/cli/loadleveler/common.h"
+#include "control/cli/machine/blue_gene.h"
 
 #include <algorithm>
 
 #include "control/protocol/facts.h"
-#include "hw/text/words.h"
 
 namespace tessera::cli {
-
-void continue_list(std::vector<std::string>& operands, std::vector<std::string>& list) {
-  if (list.empty()) return;
-  std::erase_if(operands, [&](const std::string& word) {
-    if (to_integer(word.substr(word.rfind('.') + 1))) return false;
-    list.push_back(word);
-    return true;
-  });
-}
 
 protocol::Partition blue_gene(protocol::Client& client, const std::string& name) {
   protocol::Survey wanted;
@@ -41,7 +31,5 @@ std::string Faults::status_of(const protocol::Item& item) const {
   });
   return fault == items_.items().end() ? item.status() : fault->status();
 }
-
-std::string capitalized(std::string word) { return word.replace(0, 1, upper(word.substr(0, 1))); }
 
 }  // namespace tessera::cli
