@@ -6,6 +6,9 @@
 namespace tessera::scheduler {
 namespace {
 
+constexpr std::size_t kLongestRequest = 4 << 20;
+constexpr std::ptrdiff_t kSpareAsks = 1024;
+
 bool speaks_of_shapes(const partition::Request& request) {
   return request.bg_size != 0 || request.bg_shape || request.bg_connectivity || request.bg_rotate ||
          !request.corner.empty();
@@ -27,11 +30,13 @@ Asks::Asks(const site::Site& site, std::deque<System>& systems) : site_(site), s
 
 std::shared_ptr<const Ask> Asks::get(const std::string& request) {
   if (const auto known = known_.find(request); known != known_.end()) return known->second;
-  if (known_.size() >= sweep_at_) {
-    constexpr std::size_t kSpare = 1024;
+  if (request.size() > kLongestRequest)
+    throw BadInput("the request is longer than the limit of {} bytes", kLongestRequest);
+  if (credit_ < 0) {
     std::erase_if(known_, [](const auto& entry) { return entry.second.use_count() == 1; });
-    sweep_at_ = 2 * known_.size() + kSpare;
+    credit_ = std::ssize(known_) + kSpareAsks;
   }
+  credit_ -= 1 + std::ssize(request) / 1024;
   return known_[request] = choose(partition::Request::parse(request));
 }
 

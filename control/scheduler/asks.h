@@ -41,7 +41,7 @@ class Asks {
   std::deque<System>& systems_;
   std::vector<bool> takes_shapes_;  // by partition
   std::unordered_map<std::string, std::shared_ptr<const Ask>> known_;
-  std::size_t sweep_at_ = 0;
+  std::ptrdiff_t credit_ = 0;  // asks until the unused ones are dropped; a long one counts for several
 };
 
 }  // namespace tessera::scheduler

@@ -52,7 +52,7 @@ class Site:
                 os.killpg(process.pid, signal.SIGKILL)
             process.communicate()
         if (self.state / "tessera.db").exists():
-            self.run("tessera up; tessera down --cancel", status=None)
+            self.run("tessera events --last 1 || tessera up; tessera down --cancel", status=None)
 
     def run(self, command, status=0, input=None, env=None, timeout=120, **options):
         """Runs a shell command in the scratch folder, and checks its exit status unless that is None."""

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BUILD, eventually
+from harness import BUILD
 from wire import Wire, frame, pb, submission
 
 HELD = submission(request="--bg-size 512", hold=True)
@@ -114,6 +114,6 @@ def test_200_clients_at_once_each_get_their_own_answers(capped):
 def test_names_stay_text(capped):
     name = "=x'); DROP TABLE live_jobs; -- $(touch hit) \x1b[2J"
     capped.run('tessera wait $(tessera submit --parsable --name "$NAME" --bg-size 512 -- true)', env={"NAME": name})
-    assert eventually(lambda: capped.job(1))["name"] == name and not (capped.folder / "hit").exists()
+    assert capped.job(1)["name"] == name.replace("\x1b", "?") and not (capped.folder / "hit").exists()
     assert "\x1b" not in capped.out("tessera history; tessera history --long; tessera hw query 'SELECT * FROM jobs'")
     assert not capped.out("tessera hw query --csv 'SELECT name FROM jobs'").splitlines()[1].lstrip('"').startswith("=")

@@ -121,4 +121,4 @@ def test_a_requeued_nvlink_job_keeps_its_healthy_nodes(site):
     assert site.job(number)["nodes"] == "gb[129-144]"
     site.run(f"tessera cancel {neighbour}; tessera wait {neighbour}; tessera hw set gb130 error")
     eventually(lambda: site.job(number)["attempt"] == 2)
-    assert site.job(number)["nodes"] in ("gb[127,129,131-144]", "gb[128-129,131-144]")
+    assert site.job(number)["nodes"] == "gb[129,127,131-144]"  # the spare takes the failed node's ranks

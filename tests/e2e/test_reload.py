@@ -62,7 +62,7 @@ def test_an_operators_count_outlasts_reload_and_restart(busy):
     busy.run("tessera reload --resources-file power.yaml")
     first, second = (busy.submit("-N1 --resources power:60 -- sleep 600") for _ in range(2))
     assert [busy.job(number)["state"] for number in (first, second)] == ["running", "queued"]
-    busy.run("tessera hw count power 120")
+    busy.run("tessera hw set-count power 120")
     busy.await_state(second, "running")
     busy.run("tessera reload && tessera down && tessera up")
     (layer,) = busy.json("tessera show")["partitions"][0]["layers"]
