@@ -220,6 +220,8 @@ std::vector<std::string> Reader::faults() const {
 void Reader::copy_to(const std::string& path) const {
   SQLite::Database copy(path, SQLITE_OPEN_READWRITE);
   SQLite::Backup(copy, *database_).executeStep();
+  // With no boot id it opens as after a reboot, so a job that was running is never started again.
+  copy.exec("DELETE FROM settings WHERE name = 'boot'");
   copy.exec("PRAGMA journal_mode = DELETE");  // one file, which can be read where it cannot be written
 }
 

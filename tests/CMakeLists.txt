@@ -38,6 +38,14 @@ tessera_test(partition/engine tessera_partition test_allocations)
 tessera_benchmark(engine tessera_partition)
 tessera_test(runjob/order tessera_order)
 
+tessera_benchmark(daemon tessera_protocol ${SQLITECPP} sqlite3 Threads::Threads)
+target_compile_definitions(bench_daemon PRIVATE TESSERA_COMMAND="$<TARGET_FILE:tessera>")
+
+file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
+add_executable(simulate ${sources})
+target_link_libraries(simulate PRIVATE tessera_scheduler tessera_db)
+add_test(NAME simulation COMMAND simulate 0 36)
+
 # End-to-end tests drive the built programs. Debian's interpreter is the one that sees Debian's modules.
 file(GLOB scenarios CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(scenario IN LISTS scenarios)

@@ -6,6 +6,7 @@
 #include "control/daemon/handlers/handlers.h"
 #include "control/kit/output.h"
 #include "control/kit/program.h"
+#include "control/site/stored.h"
 #include "hw/text/words.h"
 
 namespace tessera::daemon {
@@ -60,7 +61,7 @@ void Daemon::install(std::shared_ptr<const site::Site> site, const std::vector<s
   commit();
   std::unique_ptr<scheduler::Scheduler> next;
   store_->transact([&] {
-    store_site(*store_, *site);
+    site::store_site(*store_, *site);
     next = std::make_unique<scheduler::Scheduler>(std::move(site), store_->snapshot(), wall_time());
     for (const std::string& line : difference) next->journal.note("daemon", host_, "reloaded: {}", line);
     store_->put({.events = std::exchange(next->journal.changes.records.events, {})});

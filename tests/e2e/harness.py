@@ -10,6 +10,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TESSERA_BUILD", SOURCE / "build/release"))
+SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
 
 
 def eventually(condition, seconds=30):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BUILD
+from harness import SANITIZED
 from wire import Wire, frame, pb, submission
 
 HELD = submission(request="--bg-size 512", hold=True)
@@ -16,7 +16,7 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 @pytest.fixture
 def capped(fermi):
     """A daemon that dies if it takes 1 GiB of memory or 30 s of processor time."""
-    if "-fsanitize" not in (BUILD / "CMakeCache.txt").read_text():  # a sanitizer maps terabytes
+    if not SANITIZED:  # a sanitizer maps terabytes
         resource.prlimit(fermi.daemon_pid(), resource.RLIMIT_DATA, (1 << 30, 1 << 30))
         resource.prlimit(fermi.daemon_pid(), resource.RLIMIT_CPU, (30, 30))
     yield fermi

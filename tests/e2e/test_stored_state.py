@@ -6,7 +6,7 @@ import sqlite3
 
 import pytest
 
-from harness import SOURCE
+from harness import SOURCE, eventually
 
 RELEASES = sorted((SOURCE / "tests/data/databases").glob("*.db.gz"))
 
@@ -105,3 +105,11 @@ def test_a_backup_of_a_busy_daemon_is_a_whole_state(fermi):
     assert "exists already" in fermi.err("tessera backup copy")
     listed = fermi.out("export TESSERA_STATE=copy; tessera up && tessera queue --json; tessera down")
     assert json.loads(listed)["jobs"][0]["name"] == "first"
+
+
+def test_a_restored_backup_starts_no_job_again(fermi):
+    number = fermi.submit("--bg-size 512 -- sh -c 'echo started >> starts; sleep 600'")
+    eventually(lambda: fermi.read("starts"))
+    fermi.run("mkdir copy && tessera backup copy")
+    listed = fermi.out(f"export TESSERA_STATE=copy; tessera up; tessera history --json {number}; tessera down --cancel")
+    assert json.loads(listed)["jobs"][0]["state"] == "lost" and fermi.read("starts") == "started\n"

@@ -49,7 +49,7 @@ Specimen specimen(std::uint64_t kind, int edition) {
                           4 + 2 * edition, 16 + 8 * edition)};
     case 7: return {built_in(fmt::format("ghc:2x{}", 3 + edition)), "", "cores_per_node: 4, share_nodes: true"};
     default:
-      return {groups("BlockName", 3 + edition, 4) + "BlockSizes=4,8\n", grouped_power, "topology: flat"};
+      return {fmt::format("- {{topology: any, flat: {{nodes: 'g[1-{}]n[1-4]'}}}}\n", 3 + edition), grouped_power};
   }
 }
 

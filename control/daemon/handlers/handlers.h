@@ -21,7 +21,6 @@ void ping(Daemon& daemon, const CallPtr& call);
 void shut_down(Daemon& daemon, const CallPtr& call);
 void reload(Daemon& daemon, const CallPtr& call);
 void get_site(Daemon& daemon, const CallPtr& call);
-void store_site(db::Store& store, const site::Site& site);
 
 // jobs.cpp
 void submit(Daemon& daemon, Call& call);

@@ -83,19 +83,4 @@ void get_site(Daemon& daemon, const CallPtr& call) {
   });
 }
 
-void store_site(db::Store& store, const site::Site& site) {
-  if (store.site_files() == site.files) return;
-  std::vector<db::Store::Machine> machines;
-  machines.reserve(site.machines.size());
-  for (const site::Machine& machine : site.machines)
-    machines.push_back({machine.name, machine.source.text, *machine.hardware});
-  std::vector<db::Store::Partition> partitions;
-  partitions.reserve(site.partitions.size());
-  for (const site::Partition& each : site.partitions) {
-    partitions.push_back(
-        {each.name, site.machines[each.machine].name, std::string(site.topology(each).kind())});
-  }
-  store.put_site(site.files, machines, partitions);
-}
-
 }  // namespace tessera::daemon

@@ -1,0 +1,53 @@
+"""Adds a database of the present format, with a row in every table, to tests/data/databases."""
+import contextlib
+import gzip
+import json
+import sqlite3
+import tempfile
+
+from harness import SOURCE, Site
+from wire import insist, pb, submission
+
+SITE = """
+machines: [{machine: "bgq:1x1x1x2", name: bg}, {machine: "ghc:2x3", name: cube}, {machine: "nvl72:2", name: gpu,
+           resources: power.yaml}]
+partitions: [{name: cube, cores_per_node: 4, share_nodes: true}]
+classes: [{name: any, priority: 3}]
+"""
+QUESTIONS = ["queue", "history", "block list", "hw list --status error,drained,service", "service list",
+             "hw resources", "hw query 'SELECT name, user, users, start_time, end_time, nodes FROM reservations'",
+             "hw query 'SELECT block, executable, ranks, exit_status FROM runs'",
+             "hw query \"SELECT kind, subject, text FROM events WHERE kind <> 'daemon'\""]
+
+with tempfile.TemporaryDirectory(prefix="site") as folder, Site(folder) as site:
+    site.write("site.yaml", SITE)
+    site.write("power.yaml", "- {resource: power, mode: MODE_3, layers: [{nodes: 'gb[001-036]', count: 1000}]}")
+    site.run("""set -e
+        tessera up --config site.yaml
+        tessera wait $(tessera submit --parsable -p gpu -N8 --segment 4 -L power:10 -- sleep 1)
+        tessera wait $(tessera submit --parsable -p cube -n2 --name "it's é" -- false) || true
+        tessera cancel $(tessera submit --parsable --hold --bg-size 512 -- true)
+        tessera block create wide --bg-size 1024 --bg-connectivity Torus --users ada,bob
+        tessera block boot wide
+        runjob --block wide --np 2 : /bin/true
+        tessera block create idle -p cube -N2
+        tessera block create capped -p gpu -N4 -L power:25
+        tessera block boot capped
+        tessera hw set-count power 900
+        tessera hw set gb036 error --reason fan
+        tessera service open gb035
+        tessera service prepare 1""")
+    for job in [submission("sh", "-c", "exit 17", name="exits-17", request="-p cube -N1", hold=True, time_limit=60),
+                submission(request="--bg-size 512", dependency="job:4 == 0", time_limit=60),
+                submission(request="-p gpu -N36", time_limit=60)]:
+        assert insist(site, submit=job).submitted.id
+    booking = pb.Reserve(name="far", request="-p gpu -N4", start_time=4_000_000_000, duration=600, users=["ada"])
+    assert insist(site, reserve=booking).reservations.reservations
+    answers = {f"tessera {question}": site.json(f"tessera {question}") for question in QUESTIONS}
+    site.run("tessera backup copy.db")
+    with contextlib.closing(sqlite3.connect(site.folder / "copy.db")) as database:
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+    fixture = SOURCE / f"tests/data/databases/format-{version}.json"
+    with open(fixture, "x") as file:
+        file.write("{\n" + ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in answers.items()) + "\n}\n")
+    fixture.with_suffix(".db.gz").write_bytes(gzip.compress((site.folder / "copy.db").read_bytes(), mtime=0))
