@@ -27,7 +27,7 @@ void check_block_name(std::string_view name) {
 }
 
 // Why an operator cannot have this block now; empty if nothing is in the way.
-std::string obstacle_to(const Block& block, Time now) {
+std::string obstacle_to(const Block& block, const partition::View& view, Time now) {
   const System& system = *block.system;
   for (const auto& [name, reservation] : system.reservations) {
     const bool for_operators = reservation.maintenance && reservation.start_time <= now;
@@ -37,7 +37,10 @@ std::string obstacle_to(const Block& block, Time now) {
   partition::State state = system.state();
   state.healthy =
       system.health(system.statuses(), {db::Status::drained});  // a software failure stops no boot
-  if (system.engine.available(block.hardware, state)) return "";
+  if (system.engine.available(block.hardware, state)) {         // but a reload may have recabled it
+    const partition::Demand demand = system.engine.prepare(partition::Request::parse(block.request), view);
+    return system.engine.check(demand, block.hardware, state).value_or("");
+  }
   for (const Block* holder : system.holders()) {
     if (system.clash(holder->hardware, block.hardware)) return "it overlaps the block " + holder->name;
   }
@@ -134,7 +137,8 @@ void Blocks::allocate(Block& block) {
                   block.job ? "in use by job " + block.job.text() : "terminating");
   }
   if (block.state != free) return;
-  if (const std::string obstacle = obstacle_to(block, journal_.now); !obstacle.empty()) {
+  const std::string obstacle = obstacle_to(block, site_.partition(block.partition).view, journal_.now);
+  if (!obstacle.empty()) {
     throw Refusal(kWait, "the block {} cannot be allocated: {}", block.name, obstacle);
   }
   block.booked = true;

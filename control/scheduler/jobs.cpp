@@ -222,7 +222,7 @@ void Jobs::start_in_blocks() {
 }
 
 void Jobs::start_on(Job& job, const partition::Claim& claim) {
-  if (const auto fault = job.fixed != nullptr ? std::nullopt : job.check(claim)) {
+  if (const auto fault = job.check(claim)) {
     return stop(job, JobState::failed, "the checker refused its placement: " + *fault);
   }
   cut_limit(job);
@@ -235,6 +235,7 @@ void Jobs::cut_limit(Job& job) {
   if (job.reservation.empty()) return;
   const Time left = job.ask->system->reservations.at(job.reservation).end_time - journal_.now;
   if (job.duration() <= left) return;
+  dequeue(job);  // the queue finds it by its limit
   job.time_limit = left - job.ask->partition->boot_time;
   journal_.note("job", job.id.text(), "limit cut to {}, the rest of the reservation {}",
                 duration_text(job.time_limit), job.reservation);

@@ -26,7 +26,8 @@ double rate_of(int count, Work work) {
 // WAL, a full sync, and one prepared insert of 300 bytes for each row.
 class BareSqlite {
  public:
-  explicit BareSqlite(const std::string& path) : database_(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE) {
+  explicit BareSqlite(const std::string& path)
+      : database_(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE) {
     database_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (text)");
   }
 
@@ -88,7 +89,8 @@ void submit_pipelined(const StateFolder& folder, int count, std::uint64_t token)
 void report(std::string_view what, std::vector<std::pair<double, double>> rates, std::string_view bare) {
   std::ranges::sort(rates, {}, [](const auto& pair) { return pair.first / pair.second; });
   const auto [ours, theirs] = rates[rates.size() / 2];
-  fmt::print("{:<28} {:>8.0f}/s   bare SQLite, {:<18} {:>8.0f}/s   ratio {:.2f}\n", what, ours, bare, theirs, ours / theirs);
+  fmt::print("{:<28} {:>8.0f}/s   bare SQLite, {:<18} {:>8.0f}/s   ratio {:.2f}\n", what, ours, bare, theirs,
+             ours / theirs);
 }
 
 void compare(const StateFolder& folder) {
@@ -104,10 +106,12 @@ void compare(const StateFolder& folder) {
     const auto side_by_side = [&](int count) {
       std::vector<std::jthread> clients(kPipelines);
       for (std::uint64_t i = 0; i < kPipelines; ++i)
-        clients[i] = std::jthread(submit_pipelined, folder, count / kPipelines, (round * kPipelines + i) << 32);
+        clients[i] =
+            std::jthread(submit_pipelined, folder, count / kPipelines, (round * kPipelines + i) << 32);
     };
     alone.emplace_back(rate_of(2000, one_at_a_time), rate_of(2000, [&](int rows) { bare.write(rows, 1); }));
-    pipelined.emplace_back(rate_of(51'200, side_by_side), rate_of(51'200, [&](int rows) { bare.write(rows, 256); }));
+    pipelined.emplace_back(rate_of(51'200, side_by_side),
+                           rate_of(51'200, [&](int rows) { bare.write(rows, 256); }));
   }
   fmt::print("The median of {} rounds, with SQLite {}:\n", kRounds, SQLite::getLibVersion());
   report("one client, one at a time", alone, "1 row a commit");

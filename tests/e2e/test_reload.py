@@ -79,3 +79,10 @@ def test_a_partition_sets_and_forces_options(site):
     jobs = [site.submit(f"--hold {request} -- true") for request in ("-N8", "-N8 --segment=2", "-p alone -N1")]
     assert [site.job(number)["request"].split()[-1] for number in jobs] == ["--segment=4", "--segment=2",
                                                                             "--exclusive=topo"]
+
+
+def test_a_block_that_a_reload_made_illegal_is_not_booted(busy):
+    busy.run("tessera block create whole -w 'r1n[1-4]'")
+    busy.write("topology.conf", racks(2) + "BlockName=a Nodes=r1n[1-2]\nBlockName=b Nodes=r1n[3-4]\n")
+    busy.run("tessera reload")
+    assert "cannot be allocated" in busy.err("tessera block boot whole", status=3)

@@ -25,7 +25,8 @@ void Books::enter(const scheduler::Changes& changes, db::Time now) {
     const db::Job before = found != jobs.end() ? found->second : db::Job();
     const auto starts = std::ranges::count(changes.starts, job.id);
     require(starts <= 1 && job.attempt == before.attempt + starts, "job {} starts other than once", id);
-    require(starts == 0 || (!job.user_hold && !job.system_hold && job.dependency.empty() && job.not_before <= now),
+    require(starts == 0 ||
+                (!job.user_hold && !job.system_hold && job.dependency.empty() && job.not_before <= now),
             "job {} starts before its time", id);
     require(!job.stopping || before.stopping || std::ranges::count(changes.stops, job.id) != 0,
             "job {} is stopping, but nobody is told", id);

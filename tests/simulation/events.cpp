@@ -57,11 +57,12 @@ void World::submit() {
     step.hold = dice_.one_in(20);
     step.requeue = !dice_.one_in(4);
     step.launch = "a script";
-    say("submit {} block '{}' reservation '{}' for {} s", step.request, step.block, step.reservation, *step.time_limit);
+    say("submit {} block '{}' reservation '{}' for {} s", step.request, step.block, step.reservation,
+        *step.time_limit);
   }
-  const std::uint32_t number = scheduler_->admission.submit(std::move(submission), dice_.pick(kCallers), [&](JobId id) {
-    return store_->jobs({.live = false, .ended = true, .selectors = {id}});
-  });
+  const std::uint32_t number = scheduler_->admission.submit(
+      std::move(submission), dice_.pick(kCallers),
+      [&](JobId id) { return store_->jobs({.live = false, .ended = true, .selectors = {id}}); });
   say("it is job {}", number);
 }
 
@@ -85,7 +86,9 @@ void World::exit_one() {
   const db::Job& job = *dice_.pick(running);
   using enum scheduler::Exit::Cause;
   say("exit {}", job.id.text());
-  scheduler_->jobs.exited(job.id, {job.stopping && !dice_.one_in(8) ? stopped : dice_.one_in(50) ? lost : itself,
+  scheduler_->jobs.exited(job.id, {job.stopping && !dice_.one_in(8) ? stopped
+                                   : dice_.one_in(50)               ? lost
+                                                                    : itself,
                                    dice_.one_in(6) ? 1 : 0});
 }
 
@@ -95,7 +98,8 @@ void World::change_status() {
   using enum db::Status;
   const bool repair = dice_.below(system.statuses().size() + 1) != 0;
   const std::string location = repair ? dice_.pick(system.statuses()).first : any_location(system);
-  const db::Status status = repair ? available : dice_.pick(std::array{error, error, missing, drained, failure});
+  const db::Status status =
+      repair ? available : dice_.pick(std::array{error, error, missing, drained, failure});
   say("set {} {}", location, name_of(status));
 
   std::vector<std::string> down;
@@ -130,7 +134,8 @@ void World::service() {
     return;
   }
   const db::ServiceAction action = dice_.pick(maintenance.services()).second;
-  maintenance.advance_service(action.id, static_cast<db::ServiceState>(static_cast<int>(action.state) + 1), false);
+  maintenance.advance_service(action.id, static_cast<db::ServiceState>(static_cast<int>(action.state) + 1),
+                              false);
 }
 
 void World::change_count() {
@@ -139,8 +144,10 @@ void World::change_count() {
   if (layers.empty()) return;
   const partition::Layer& layer = dice_.pick(layers);
   say("count");
-  scheduler_->maintenance.set_count(system, layer.resource, layer.nodes,
-                                    dice_.below(layer.mode == 3 ? 4 * system.machine().unit_count() * system.machine().nodes_per_unit() : 6));
+  scheduler_->maintenance.set_count(
+      system, layer.resource, layer.nodes,
+      dice_.below(layer.mode == 3 ? 4 * system.machine().unit_count() * system.machine().nodes_per_unit()
+                                  : 6));
 }
 
 void World::change_block() {
@@ -173,7 +180,8 @@ void World::change_run() {
 
 void World::change_reservation() {
   const std::string name = dice_.pick(kReservations);
-  if (books_.reservations.contains(name) && dice_.one_in(3)) return scheduler_->reservations.cancel(name, kOperator);
+  if (books_.reservations.contains(name) && dice_.one_in(3))
+    return scheduler_->reservations.cancel(name, kOperator);
   const scheduler::Booking booking{.name = name,
                                    .request = any_request(),
                                    .start_time = now_ + dice_.below(400),

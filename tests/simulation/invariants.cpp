@@ -37,7 +37,8 @@ void nothing_is_held_twice(Scheduler& scheduler, const System& system) {
     }
     for (const partition::Charge& charge : claim.charges) used[charge.counter] += charge.amount;
   }
-  require(held == system.state().held && used == system.state().used, "{} has leaked or lost hardware", system.name());
+  require(held == system.state().held && used == system.state().used, "{} has leaked or lost hardware",
+          system.name());
 }
 
 void health_follows_the_statuses(const System& system, const Books& books) {
@@ -45,13 +46,15 @@ void health_follows_the_statuses(const System& system, const Books& books) {
   for (const auto& [place, item] : books.statuses) {
     if (item.machine == system.name()) unusable.push_back(item.location);
   }
-  require(system.machine().health(unusable) == system.state().healthy, "the health of {} is stale", system.name());
+  require(system.machine().health(unusable) == system.state().healthy, "the health of {} is stale",
+          system.name());
 }
 
 void running_jobs_are_sound(Scheduler& scheduler, const scheduler::Job& job) {
   if (job.state != db::JobState::running || job.stopping || job.partition.empty()) return;
   const Block& block = scheduler.blocks.named(job.block);
-  require(block.job == job.id && block.state == db::BlockState::initialized, "job {} has no block", job.id.text());
+  require(block.job == job.id && block.state == db::BlockState::initialized, "job {} has no block",
+          job.id.text());
   require(block.hardware.works(block.system->working()), "job {} runs on failed hardware", job.id.text());
   constexpr db::Time kLongestBoot = 20;
   require(job.time_limit == 0 || scheduler.journal.now <= job.start_time + kLongestBoot + job.time_limit,

@@ -17,7 +17,8 @@ int main(int argc, char** argv) try {
   if (argc != 3) throw std::invalid_argument("usage: simulate FIRST_SEED COUNT");
   const std::int64_t first = to_integer(argv[1]).value();
   const std::int64_t count = to_integer(argv[2]).value();
-  const std::string database = std::filesystem::temp_directory_path() / fmt::format("simulate-{}.db", ::getpid());
+  const std::string database =
+      std::filesystem::temp_directory_path() / fmt::format("simulate-{}.db", ::getpid());
   std::uint64_t starts = 0;
   int failures = 0;
   for (std::int64_t seed = first; seed < first + count; ++seed) {

@@ -38,18 +38,22 @@ Specimen specimen(std::uint64_t kind, int edition) {
     case 2: return {built_in("crow5"), "", edition == 0 ? "" : "boot_time: '0:20'"};
     case 3: return {groups("BlockName", 4 + 2 * edition, 4) + "BlockSizes=4,8,16\n", grouped_power};
     case 4:
-      return {groups("SwitchName", 3 + edition, 4) + fmt::format("SwitchName=top Switches=g[1-{}]\n", 3 + edition),
+      return {groups("SwitchName", 3 + edition, 4) +
+                  fmt::format("SwitchName=top Switches=g[1-{}]\n", 3 + edition),
               grouped_power};
     case 5: return {groups("RingName", 2 + edition, 6)};
     case 6:
-      return {fmt::format("- topology: cube\n  torus3d:\n    toruses:\n"
-                          "    - {{name: pod, dims: {{x: 2, y: 2, z: {}}}, nodes: 't[1-{}]', placements: [\n"
-                          "        {{dims: {{x: 1, y: 1, z: 1}}}}, {{dims: {{x: 2, y: 1, z: 1}}}},\n"
-                          "        {{dims: {{x: 2, y: 2, z: 1}}}}, {{dims: {{x: 2, y: 2, z: 2}}}}]}}\n",
-                          4 + 2 * edition, 16 + 8 * edition)};
-    case 7: return {built_in(fmt::format("ghc:2x{}", 3 + edition)), "", "cores_per_node: 4, share_nodes: true"};
+      return {
+          fmt::format("- topology: cube\n  torus3d:\n    toruses:\n"
+                      "    - {{name: pod, dims: {{x: 2, y: 2, z: {}}}, nodes: 't[1-{}]', placements: [\n"
+                      "        {{dims: {{x: 1, y: 1, z: 1}}}}, {{dims: {{x: 2, y: 1, z: 1}}}},\n"
+                      "        {{dims: {{x: 2, y: 2, z: 1}}}}, {{dims: {{x: 2, y: 2, z: 2}}}}]}}\n",
+                      4 + 2 * edition, 16 + 8 * edition)};
+    case 7:
+      return {built_in(fmt::format("ghc:2x{}", 3 + edition)), "", "cores_per_node: 4, share_nodes: true"};
     default:
-      return {fmt::format("- {{topology: any, flat: {{nodes: 'g[1-{}]n[1-4]'}}}}\n", 3 + edition), grouped_power};
+      return {fmt::format("- {{topology: any, flat: {{nodes: 'g[1-{}]n[1-4]'}}}}\n", 3 + edition),
+              grouped_power};
   }
 }
 
@@ -83,8 +87,10 @@ std::string request_for(const site::Site& site, const site::Partition& partition
   }
   if (partition.view.share_nodes && !dice.one_in(4))
     return request + fmt::format(" -n{} -c{}", 1 + dice.below(5), 1 + dice.below(3));
-  request += dice.pick(std::array{" -N1", " -N1", " -N2", " -N3", " -N4", " -N4", " -N6", " -N8", " -N2-8", " -N12"});
-  if (dice.one_in(8)) request += " -x " + machine.hardware->name_of(dice.below(machine.hardware->unit_count()));
+  request += dice.pick(
+      std::array{" -N1", " -N1", " -N2", " -N3", " -N4", " -N4", " -N6", " -N8", " -N2-8", " -N12"});
+  if (dice.one_in(8))
+    request += " -x " + machine.hardware->name_of(dice.below(machine.hardware->unit_count()));
   if (kind == "tree" && dice.one_in(3)) request += " --switches 1@2";
   if ((kind == "block" || kind == "ring") && dice.one_in(2))
     request += dice.pick(std::array{" --segment 2", " --exclusive=topo", " --segment 2 --spread-segments"});

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "control/site/stored.h"
 #include "control/scheduler/audit.h"
+#include "control/site/stored.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/sites.h"
 
@@ -27,9 +27,11 @@ void World::step() {
 void World::commit() {
   scheduler_->advance(now_);
   const scheduler::Changes changes = scheduler_->settle();
-  for (const db::Event& event : changes.records.events) {
+  for (const db::Event& event : changes.records.events)
     say("  {} {} {}", event.kind, event.subject, event.text);
-    require(event.text.find("checker refused") == std::string::npos, "job {} {}", event.subject, event.text);
+  for (const db::Job& job : changes.records.jobs) {
+    require(!job.reason.starts_with("the checker refused") || older_blocks_.contains(job.booked_block),
+            "job {}: {}", job.id.text(), job.reason);
   }
   store_->commit(changes.records);
   books_.enter(changes, now_);
@@ -45,7 +47,8 @@ void World::install(std::shared_ptr<const site::Site> site) {
   locations_.clear();
   for (const site::Machine& machine : site->machines) {
     auto& by_kind = locations_[machine.name];
-    machine.hardware->inventory([&](const hw::Item& item) { by_kind[std::string(item.kind)].push_back(item.location); });
+    machine.hardware->inventory(
+        [&](const hw::Item& item) { by_kind[std::string(item.kind)].push_back(item.location); });
   }
 }
 
@@ -55,7 +58,8 @@ void World::restart() {
   store_.emplace(database_);
   audit_store();
   try {
-    scheduler_ = std::make_unique<scheduler::Scheduler>(site::load_site(store_->site_files()), store_->snapshot(), now_);
+    scheduler_ = std::make_unique<scheduler::Scheduler>(site::load_site(store_->site_files()),
+                                                        store_->snapshot(), now_);
   } catch (const std::runtime_error& problem) {
     require(false, "the restart failed: {}", problem.what());
   }

@@ -40,6 +40,7 @@ void Planner::add(Job& job) {
   if (!queue_.add(job)) return;
   const auto outranked = [&](const Plan& plan) { return plan.rank.priority < job.priority; };
   stale_ |= policy_.easy() || std::ranges::any_of(plans_, outranked);
+  stale_ |= queue_.behind(job) != nullptr;  // the front that it displaces may be listed as new
   if (!stale_) new_.push_back(&job);
 }
 
