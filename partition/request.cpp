@@ -162,6 +162,7 @@ void read_switches(Request& request, std::string_view value, std::string_view wh
   request.switches = read_count(count, what, 0);
   request.switches_wait.reset();
   if (wait) request.switches_wait = parse_slurm_seconds(*wait).value_or(kForever);
+  if (request.switches == 0) request.switches_wait.reset();
 }
 
 Written write_switches(const Request& request) {

@@ -47,6 +47,7 @@ target_link_libraries(simulate PRIVATE tessera_scheduler tessera_db)
 add_test(NAME simulation COMMAND simulate 0 36)
 add_test(NAME simulation/planted_bugs
          COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/simulation/plant_bugs.py ${PROJECT_BINARY_DIR} 2)
+add_subdirectory(fuzz)
 
 # End-to-end tests drive the built programs. Debian's interpreter is the one that sees Debian's modules.
 file(GLOB scenarios CONFIGURE_DEPENDS e2e/test_*.py)

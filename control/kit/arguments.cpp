@@ -10,6 +10,22 @@
 #include "partition/request.h"
 
 namespace tessera::kit {
+namespace {
+
+constexpr int kMostOperands = 1 << 20;
+
+// Shows any number of operands as "ID...", where CLI11 would print the limit.
+struct HelpFormatter : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_positional() ? "" : Formatter::make_option_opts(option);
+  }
+  std::string make_option_usage(const CLI::Option* option) const override {
+    const std::string name = make_option_name(option, true) + (option->get_expected() > 1 ? "..." : "");
+    return option->get_required() ? name : "[" + name + "]";
+  }
+};
+
+}  // namespace
 
 struct Arguments::Parser : CLI::App {
   using CLI::App::App;
@@ -30,6 +46,7 @@ Arguments::Arguments(const std::string& command, const std::string& summary, con
   std::string footer = "Example:";
   for (const std::string_view line : split(example, "\n")) footer += fmt::format("\n  {}", line);
   parser_->footer(footer);
+  parser_->formatter(std::make_shared<HelpFormatter>());
   parser_->get_formatter()->column_width(34);
 }
 
@@ -91,13 +108,12 @@ Arguments& Arguments::operand(const std::string& name, std::string& value, const
 Arguments& Arguments::operands(const std::string& name, std::vector<std::string>& values,
                                const std::string& help, Need need) {
   // Not allow_extra_args(), with which CLI11 would read "[a,b]" as a list.
-  constexpr int kMost = 1 << 20;
   const auto take = [&values](const CLI::results_t& words) {
     values = words;
     return true;
   };
   parser_->add_option(name, take, help)
-      ->expected(kMost, CLI::detail::expected_max_vector_size)
+      ->expected(kMostOperands, CLI::detail::expected_max_vector_size)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->required(need);
   return *this;

@@ -25,7 +25,7 @@ int complain(std::string_view name, std::string_view message, int status) {
 std::string usage(std::string_view prefix, std::span<const Command> commands, std::string_view example) {
   std::string text =
       fmt::format("Usage: {} COMMAND [OPTIONS]\n\nCommands, each with its own --help:\n", prefix);
-  for (const Command& command : commands) text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  for (const Command& command : commands) text += fmt::format("  {:<11} {}\n", command.name, command.summary);
   return text + fmt::format("\nExample:\n  {}\n", example);
 }
 

@@ -7,3 +7,6 @@ find_package(Tessera REQUIRED)
 
 add_executable(embed embed.cpp)
 target_link_libraries(embed PRIVATE Tessera::partition)
+
+add_executable(map map.cpp)
+target_link_libraries(map PRIVATE Tessera::mapping)

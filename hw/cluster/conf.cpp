@@ -43,7 +43,8 @@ void refuse_stray_words(std::string_view value, const Line& line) {
   int depth = 0;
   for (std::size_t i = 0; i < value.size(); ++i) {
     depth += static_cast<int>(value[i] == '[') - static_cast<int>(value[i] == ']');
-    if (!is_conf_blank(value[i]) || is_conf_blank(value[i - 1]) || depth > 0 || value[i - 1] == ',') continue;
+    const char before = i == 0 ? ' ' : value[i - 1];
+    if (!is_conf_blank(value[i]) || is_conf_blank(before) || depth > 0 || before == ',') continue;
     const std::string_view word = trim(value.substr(i));
     if (!word.starts_with(','))
       line.fail("expected Key=value, not '{}'", printable(split(word.substr(0, 60))[0]));
