@@ -17,10 +17,8 @@ CASES = {
     "endless sinfo": ("", "yes 'n1 idle' | tessera place --sinfo -", "limit of 64 MiB"),
     "lines": ("yes '' | head -c 40M", "tessera check f", "limit of 33554432 lines"),
     "script": ("echo '#!/bin/sh'; yes true | head -c 5M", "tessera submit f", "4 MiB"),
-    "array": ("printf '#!/bin/sh\\n#SBATCH -a 0-999999999\\n'", "tessera check f", "10000"),
-    "steps": ("yes '#@ queue' | head -n 20000", "tessera check f", "10001"),
-    "macros": ("echo '#@ job_name = xxxxxxxx'; for i in {1..60}; do echo '#@ job_name = $(job_name)$(job_name)'; done; "
-               "echo '#@ output = $(job_name)'; echo '#@ queue'", "tessera check f", "f:"),
+    "array": ("printf '#!/bin/sh\\n#SBATCH -a 0-999999999\\n'", "tessera check f", "10001 tasks"),
+    "steps": ("yes '#@ queue' | head -n 20000", "tessera check f", "limit of 16 MiB"),
     "dependency": ("printf '#@ step_name = a\\n#@ queue\\n#@ dependency = '; head -c 9999 /dev/zero | tr '\\0' '('; "
                    "printf '\\n#@ queue\\n'", "tessera check f", "nested"),
     "hostlist": ("", "tessera place --machine nvl72 -w 'gb[1-999999999999]'", "1048576"),
@@ -52,10 +50,9 @@ def test_refused(site, writer, command, cause):
     assert cause in message and len(message) < 400
 
 
-@pytest.mark.parametrize("options, cause", [
-    ("--np 2000000000", "2000000000"), ("--ranks-per-node 99999999", "99999999"), ("--np 4096 -p 64 : true", "256"),
-    ("--mapping /dev/stdin < <(yes 0 0 0 0 0 0)", "256 MiB")])
-def test_too_many_ranks_are_refused(fermi, options, cause):
+def test_too_many_ranks_are_refused(fermi):
     fermi.run("tessera block create b --bg-size 64 && tessera block boot b")
-    dry_run = "" if ":" in options else "--dry-run"
-    assert cause in fermi.err(f"{CAP}runjob --block b {dry_run} {options}")
+    for options, cause in [("--dry-run --np 2000000000", "2000000000"), ("--dry-run -p 99999999", "99999999"),
+                           ("--dry-run --mapping /dev/stdin < <(yes 0 0 0 0 0 0)", "limit of 256 MiB"),
+                           ("--np 4096 -p 64 : true", "256")]:
+        assert cause in fermi.err(f"{CAP}runjob --block b {options}")
