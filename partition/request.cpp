@@ -32,11 +32,14 @@ constexpr Spelling<Connectivity> kConnectivities[] = {{"Mesh", Connectivity::mes
                                                       {"Torus", Connectivity::torus},
                                                       {"Either", Connectivity::either},
                                                       {"prefer_torus", Connectivity::either}};
-constexpr Spelling<Method> kMethods[] = {
-    {"best", Method::best},          {"default", Method::best},
-    {"baseline", Method::baseline},  {"first-fit", Method::baseline},
-    {"hilbert", Method::baseline},   {"slurm", Method::baseline},
-    {"least-blocking", Method::least_blocking}, {"cobalt", Method::least_blocking}};
+constexpr Spelling<Method> kMethods[] = {{"best", Method::best},
+                                         {"default", Method::best},
+                                         {"baseline", Method::baseline},
+                                         {"first-fit", Method::baseline},
+                                         {"hilbert", Method::baseline},
+                                         {"slurm", Method::baseline},
+                                         {"least-blocking", Method::least_blocking},
+                                         {"cobalt", Method::least_blocking}};
 
 template <class T, std::size_t N>
 std::optional<T> meaning_of(std::string_view word, const Spelling<T> (&spellings)[N]) {
@@ -92,7 +95,7 @@ void read_nodes(Request& request, std::string_view value, std::string_view what)
 Written write_nodes(const Request& request) {
   Written text;
   for (const Counts& counts : request.nodes) {
-    (text ? *text += ',' : text.emplace()) += std::to_string(counts.least);
+    (text ? * text += ',' : text.emplace()) += std::to_string(counts.least);
     if (counts.most != counts.least) *text += '-' + std::to_string(counts.most);
     if (counts.step != 1) *text += ':' + std::to_string(counts.step);
   }
@@ -102,8 +105,8 @@ Written write_nodes(const Request& request) {
 void read_shape(Request& request, std::string_view value, std::string_view what) {
   const std::vector<int> lengths = parse_lengths(value, what);
   if (lengths.size() != 4) {
-    throw BadInput("{} is four lengths in midplanes, AxBxCxD, not '{}'; ask for a small block by its size", what,
-                   value);
+    throw BadInput("{} is four lengths in midplanes, AxBxCxD, not '{}'; ask for a small block by its size",
+                   what, value);
   }
   if (std::ranges::max(lengths) > kLongestSide) {
     throw BadInput("{} {} has a length above {}", what, value, kLongestSide);
@@ -168,8 +171,9 @@ void read_switches(Request& request, std::string_view value, std::string_view wh
 Written write_switches(const Request& request) {
   if (request.switches == 0) return std::nullopt;
   const auto wait = request.switches_wait;
-  return std::to_string(request.switches) +
-         (!wait ? "" : *wait == kForever ? "@unlimited" : '@' + duration_text(*wait));
+  return std::to_string(request.switches) + (!wait               ? ""
+                                             : *wait == kForever ? "@unlimited"
+                                                                 : '@' + duration_text(*wait));
 }
 
 void read_method(Request& request, std::string_view value, std::string_view what) {
@@ -189,17 +193,22 @@ struct Codec {
 
 template <auto kField, int kLeast = 1>
 constexpr Codec kCount{
-    [](Request& r, std::string_view value, std::string_view what) { r.*kField = read_count(value, what, kLeast); },
+    [](Request& r, std::string_view value, std::string_view what) {
+      r.*kField = read_count(value, what, kLeast);
+    },
     [](const Request& r) { return r.*kField != 0 ? Written(std::to_string(r.*kField)) : std::nullopt; }};
 
 template <auto kField, bool kCapitals = false>
 constexpr Codec kText{
-    [](Request& r, std::string_view value, std::string_view) { r.*kField = kCapitals ? upper(value) : value; },
+    [](Request& r, std::string_view value, std::string_view) {
+      r.*kField = kCapitals ? upper(value) : value;
+    },
     [](const Request& r) { return (r.*kField).empty() ? std::nullopt : Written(r.*kField); }};
 
 template <auto kField>
-constexpr Codec kFlag{[](Request& r, std::string_view value,
-                         std::string_view what) { r.*kField = value.empty() || parse_bool(value, what); },
+constexpr Codec kFlag{[](Request& r, std::string_view value, std::string_view what) {
+                        r.*kField = value.empty() || parse_bool(value, what);
+                      },
                       [](const Request& r) { return r.*kField ? Written("") : std::nullopt; }};
 
 struct Rule {
@@ -220,15 +229,27 @@ constexpr Rule kRules[] = {
     {"--partition", 'p', required, kText<&Request::partition>, "NAME", "The partition or topology to run in"},
     {"--bg-size", 0, required, kCount<&Request::bg_size>, "NODES", "Blue Gene nodes, rounded up to a block"},
     {"--bg-shape", 0, required, {read_shape, write_shape}, "AxBxCxD", "Blue Gene shape, in midplanes"},
-    {"--bg-rotate", 0, required, {read_rotate, write_rotate}, "true|false",
+    {"--bg-rotate",
+     0,
+     required,
+     {read_rotate, write_rotate},
+     "true|false",
      "Whether the shape may be rotated (default: true)"},
-    {"--bg-connectivity", 0, required, {read_connectivity, write_connectivity}, "WIRING",
+    {"--bg-connectivity",
+     0,
+     required,
+     {read_connectivity, write_connectivity},
+     "WIRING",
      "Torus, Mesh (default) or Either, or four such words for A to D"},
     {"--corner", 0, required, kText<&Request::corner, true>, "LOCATION",
      "The block's first midplane or node board"},
     {"--bg-pattern", 0, required, kText<&Request::bg_pattern, true>, "A,B,C,D",
      "Exact wiring from the corner, such as T,M101,T1100,T"},
-    {"--nodes", 'N', required, {read_nodes, write_nodes}, "COUNT",
+    {"--nodes",
+     'N',
+     required,
+     {read_nodes, write_nodes},
+     "COUNT",
      "Nodes: 4, 2-8, 2,6 or 1-15:4; the largest count that fits wins"},
     {"--ntasks", 'n', required, kCount<&Request::tasks>, "COUNT", "Tasks"},
     {"--cpus-per-task", 'c', required, kCount<&Request::cores_per_task>, "COUNT", "Cores for each task"},
@@ -240,16 +261,33 @@ constexpr Rule kRules[] = {
      "Place the job in pieces of this size, each well connected on its own"},
     {"--consolidate-segments", 0, none, kFlag<&Request::consolidate_segments>, "",
      "Keep all segments in one group of blocks"},
-    {"--spread-segments", 0, none, kFlag<&Request::spread_segments>, "", "Give no two segments the same block"},
-    {"--exclusive", 0, optional, {read_exclusive, kFlag<&Request::exclusive>.write}, "topo",
+    {"--spread-segments", 0, none, kFlag<&Request::spread_segments>, "",
+     "Give no two segments the same block"},
+    {"--exclusive",
+     0,
+     optional,
+     {read_exclusive, kFlag<&Request::exclusive>.write},
+     "topo",
      "Whole nodes; with =topo, whole blocks or rings"},
     {"--exclusive", 0, optional, {read_exclusive, write_exclusive_topo}},
-    {"--switches", 0, required, {read_switches, write_switches}, "COUNT[@TIME]",
+    {"--switches",
+     0,
+     required,
+     {read_switches, write_switches},
+     "COUNT[@TIME]",
      "At most this many leaf switches, and how long to wait for that"},
     {"--resources", 0, required, kText<&Request::resources>, "NAME[:AMOUNT],...", "Hierarchical resources"},
-    {"--licenses", 'L', required, {kText<&Request::resources>.read, nullptr}, "NAME[:AMOUNT],...",
+    {"--licenses",
+     'L',
+     required,
+     {kText<&Request::resources>.read, nullptr},
+     "NAME[:AMOUNT],...",
      "The same as --resources"},
-    {"--method", 0, required, {read_method, write_method}, "METHOD",
+    {"--method",
+     0,
+     required,
+     {read_method, write_method},
+     "METHOD",
      "How to choose the place: best (default), baseline or least-blocking"},
 };
 
@@ -328,7 +366,8 @@ std::span<const RequestOption> request_options() {
   static const std::vector<RequestOption> options = [] {
     std::vector<RequestOption> all;
     for (const Rule& rule : kRules) {
-      if (!rule.help.empty()) all.push_back({rule.name(), rule.letter, rule.value, rule.placeholder, rule.help});
+      if (!rule.help.empty())
+        all.push_back({rule.name(), rule.letter, rule.value, rule.placeholder, rule.help});
     }
     return all;
   }();
@@ -338,7 +377,8 @@ std::span<const RequestOption> request_options() {
 std::string connectivity_text(const std::array<Connectivity, 4>& connectivity) {
   std::string text = word_for(connectivity[0], kConnectivities);
   if (std::ranges::count(connectivity, connectivity[0]) == std::ssize(connectivity)) return text;
-  for (const Connectivity one : std::span(connectivity).subspan(1)) text += ' ' + word_for(one, kConnectivities);
+  for (const Connectivity one : std::span(connectivity).subspan(1))
+    text += ' ' + word_for(one, kConnectivities);
   return text;
 }
 

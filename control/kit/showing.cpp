@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "hw/text/words.h"
@@ -38,7 +39,10 @@ void print_partition(const protocol::Partition& partition) {
     if (nodes.count() != 0 && nodes.state() != "free")
       fields.emplace_back(nodes.state(), counted(nodes.count(), "node"));
   }
-  for (const protocol::Fact& fact : partition.facts()) fields.emplace_back(fact.key(), fact.value());
+  for (const protocol::Fact& fact : partition.facts()) {
+    if (fact.key() == "kind" || fact.key() == "nodes") continue;  // the heading has them
+    std::ranges::replace(fields.emplace_back(fact.key(), fact.value()).first, '_', ' ');
+  }
   add_resources(partition, fields);
   print_fields(fields);
   if (!partition.picture().empty()) fmt::print("\n{}", partition.picture());

@@ -13,6 +13,8 @@ namespace {
 
 using google::protobuf::Value;
 
+constexpr std::size_t kMostItems = 24;  // on one line
+
 // Items that could not be told apart between commas get a line each.
 void print_facts(const hw::Facts& facts) {
   std::vector<std::pair<std::string, std::string>> fields;
@@ -25,6 +27,9 @@ void print_facts(const hw::Facts& facts) {
     };
     if (items && std::ranges::any_of(*items, compound)) {
       for (const std::string& item : *items) fields.emplace_back(key, item);
+    } else if (items && items->size() > kMostItems) {
+      fields.emplace_back(key, fmt::format("{}, from {} to {}; --json lists them", items->size(),
+                                           items->front(), items->back()));
     } else {
       fields.emplace_back(key, fact.text());
     }

@@ -63,6 +63,15 @@ classes:
     "monitoring": ["# POINT TO POINT\nE\t0\t1\t850 bytes\t9 msgs sent\t6,0\nR\t0\t1\t8 bytes\t1 msgs sent\n"
                    "D\tMPI_COMM_WORLD\tprocs: 0,1\nO2A\t0\t0 bytes\t0 msgs sent\n"],
     "pattern": ["stencil:4x3:periodic:shuffle", "butterfly:8", "halving", "cg:16", "llm:2x2x2"],
+    "target_formula": ["torus:4x2:wrap=10:costs=1,3", "mesh:3x2", "tree:2x2:speeds=100,25", "ghc:3x3"],
+    "scotch_target": [
+        "cmplt 4", "cmpltw 2 1 3", "hcub 2", "torus3D 2 2 2", "meshXD 2 3 2", "tleaf 2 2 10 2 1",
+        "ltleaf 2 2 10 2 1 2 1 0", "sub 2 0 3 mesh2D 2 2", "deco 0\n2 3\n0 1 2\n1 1 3\n5\n"],
+    "scotch_graph": ["0\n3 4\n0 000\n1 1\n2 0 2\n1 1\n", "0\n2 2\n1 111\n7 2 1 5 9\n9 1 1 5 7\n"],
+    "edge_list": ["switches: s t\na s\nb s 2\ns t 5 # uplink\nc t\n"],
+    "mapping_file": [
+        "0\n0\n3\n", "0 0 0 0 0 0\n0 0 0 0 1 1\n1 0 0 0 1 0\n", "a\nb\nd\n", "2,0-1\n",
+        "rank 0=a slot=0\nrank 2=b slot=1\nrank 1=+n3 slot=0:1\n"],
 }
 
 # Inputs that once crashed a parser or broke a promise. Every run reads them first.

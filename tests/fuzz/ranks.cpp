@@ -1,10 +1,13 @@
 // What says where ranks go: map files, traffic and targets.
 
+#include <algorithm>
 #include <set>
 
+#include "control/map/mapping_file.h"
 #include "runjob/mapping/formats/matrix.h"
 #include "runjob/mapping/formats/monitoring.h"
 #include "runjob/mapping/formats/patterns.h"
+#include "runjob/mapping/formats/target_file.h"
 #include "runjob/order/map_file.h"
 #include "tests/fuzz/targets.h"
 
@@ -39,10 +42,44 @@ void pattern(const std::string& text) {
   if (mapping::is_pattern(text)) examine(mapping::pattern_traffic(text, 16));
 }
 
+void measure(const std::optional<mapping::Target>& target) {
+  if (!target) return;
+  const int last = target->nodes() - 1;
+  const int distance = target->distance(0, last);
+  require(distance >= 0 && distance == target->distance(last, 0), "a distance is the same both ways");
+}
+
+void target_formula(const std::string& text) { measure(mapping::formula_target(text)); }
+void scotch_target(const std::string& text) { measure(mapping::scotch_target(source_of(text))); }
+void scotch_graph(const std::string& text) { measure(mapping::scotch_graph(source_of(text))); }
+void edge_list(const std::string& text) { measure(mapping::edge_list(source_of(text))); }
+
+void mapping_file(const std::string& text) {
+  constexpr int kRanks = 3;
+  map::Destination destination{mapping::formula_target("torus:2x1x1x1x2").value(), {0, 1, 2, 3}};
+  destination.target.set_names({"a", "b", "c", "d"});
+  destination.target.set_slots({2, 2, 0, 2});
+  const mapping::Mapping read = map::read_mapping(source_of(text), std::nullopt, destination, kRanks);
+  std::set<std::pair<int, int>> taken;
+  for (int rank = 0; rank < kRanks; ++rank) {
+    if (read.slot[rank] < destination.target.slots()[read.node[rank]])
+      taken.emplace(read.node[rank], read.slot[rank]);
+  }
+  require(taken.size() == kRanks, "each rank has a slot of its own in the target");
+}
+
 }  // namespace
 
 std::vector<Target> rank_targets() {
-  return {{"map_file", map_file}, {"matrix", matrix}, {"monitoring", monitoring}, {"pattern", pattern}};
+  return {{"map_file", map_file},
+          {"matrix", matrix},
+          {"monitoring", monitoring},
+          {"pattern", pattern},
+          {"target_formula", target_formula},
+          {"scotch_target", scotch_target},
+          {"scotch_graph", scotch_graph},
+          {"edge_list", edge_list},
+          {"mapping_file", mapping_file}};
 }
 
 }  // namespace tessera::fuzz
