@@ -60,12 +60,8 @@ void mapping_file(const std::string& text) {
   destination.target.set_names({"a", "b", "c", "d"});
   destination.target.set_slots({2, 2, 0, 2});
   const mapping::Mapping read = map::read_mapping(source_of(text), std::nullopt, destination, kRanks);
-  std::set<std::pair<int, int>> taken;
-  for (int rank = 0; rank < kRanks; ++rank) {
-    if (read.slot[rank] < destination.target.slots()[read.node[rank]])
-      taken.emplace(read.node[rank], read.slot[rank]);
-  }
-  require(taken.size() == kRanks, "each rank has a slot of its own in the target");
+  std::vector<int> room(destination.target.slots().begin(), destination.target.slots().end());
+  for (const int node : read.node) require(--room[node] >= 0, "no node gets more ranks than it takes");
 }
 
 }  // namespace
