@@ -56,7 +56,8 @@ class ByKind {
       std::string noun(kind);
       std::ranges::replace(noun, '_', ' ');
       if (locations.size() != 1) noun += noun.ends_with("ch") || noun.ends_with('s') ? "es" : "s";
-      lines.push_back(fmt::format("{} {} {}: {}", verb, locations.size(), noun, abridged(fold_hostlist(locations))));
+      lines.push_back(
+          fmt::format("{} {} {}: {}", verb, locations.size(), noun, abridged(fold_hostlist(locations))));
     }
   }
 
@@ -132,7 +133,8 @@ class Comparison {
  private:
   // An only topology matches whatever it is called, since topology.conf gives it no name.
   const Topology* match(const Topology& topology, const Machine& other) const {
-    if (before_.topologies().size() == 1 && after_.topologies().size() == 1) return other.topologies()[0].get();
+    if (before_.topologies().size() == 1 && after_.topologies().size() == 1)
+      return other.topologies()[0].get();
     for (const auto& candidate : other.topologies()) {
       if (candidate->name() == topology.name()) return candidate.get();
     }
@@ -150,7 +152,8 @@ class Comparison {
     }
     const Topology& first = *after_.topologies()[0];
     if (match(first, before_) != before_.topologies()[0].get()) {
-      lines_.push_back(fmt::format("default topology: {} -> {}", before_.topologies()[0]->name(), first.name()));
+      lines_.push_back(
+          fmt::format("default topology: {} -> {}", before_.topologies()[0]->name(), first.name()));
     }
   }
 
@@ -164,7 +167,8 @@ class Comparison {
     }
     // What only the topology knows, such as the order of a ring.
     const bool only = after_.topologies().size() == 1;
-    if (changes.empty() && (lines_.empty() || !only)) append_few(changes, new_listing(before, after), "lines");
+    if (changes.empty() && (lines_.empty() || !only))
+      append_few(changes, new_listing(before, after), "lines");
     for (const std::string& change : changes) lines_.push_back(only ? change : after.name() + ": " + change);
   }
 

@@ -67,7 +67,8 @@ class Checker {
     for (const hw::Things* things : {&claim_.units, &claim_.wires, &claim_.fenced}) {
       for (const hw::Thing thing : *things) {
         if (state_.held.test(thing)) return about(thing, "is held already");
-        if (things == &claim_.fenced && state_.shared.test(thing)) return about(thing, "is shared by other jobs");
+        if (things == &claim_.fenced && state_.shared.test(thing))
+          return about(thing, "is shared by other jobs");
       }
     }
     return std::nullopt;
@@ -138,7 +139,8 @@ class Checker {
       if (layer->leaf) unserved.reset(layer->units);
     }
     if (const hw::Thing unit = unserved.next(0); unit < unserved.size()) {
-      return about(unit, fmt::format("is in no layer that can give it {} of {}", asked.amount, resource.name));
+      return about(unit,
+                   fmt::format("is in no layer that can give it {} of {}", asked.amount, resource.name));
     }
     if (!able.empty()) due_[payer(able)] = asked.amount;
     return std::nullopt;

@@ -103,7 +103,8 @@ void Engine::Parts::propose(const Search& search) noexcept {
   family(demand).propose(search, choice);
 }
 
-Engine::Engine(std::shared_ptr<const hw::Machine> machine, const Source& resources, std::span<const View> views)
+Engine::Engine(std::shared_ptr<const hw::Machine> machine, const Source& resources,
+               std::span<const View> views)
     : parts_(std::make_unique<Parts>(std::move(machine), resources, views)) {}
 Engine::Engine(Engine&&) noexcept = default;
 Engine& Engine::operator=(Engine&&) noexcept = default;

@@ -15,8 +15,10 @@ std::unique_ptr<Family> make_family(const hw::Machine& machine, const hw::Topolo
     return block::make_family(machine, *view);
   if (const auto* view = dynamic_cast<const hw::Tree*>(&topology)) return tree::make_family(machine, *view);
   if (const auto* view = dynamic_cast<const hw::Flat*>(&topology)) return tree::make_family(machine, *view);
-  if (const auto* view = dynamic_cast<const hw::Rings*>(&topology)) return pieces::make_family(machine, *view);
-  if (const auto* view = dynamic_cast<const hw::Toruses*>(&topology)) return pieces::make_family(machine, *view);
+  if (const auto* view = dynamic_cast<const hw::Rings*>(&topology))
+    return pieces::make_family(machine, *view);
+  if (const auto* view = dynamic_cast<const hw::Toruses*>(&topology))
+    return pieces::make_family(machine, *view);
   throw BadInput("{}: no shape family serves a {} topology", machine.name(), topology.kind());
 }
 

@@ -69,7 +69,8 @@ class Preparation {
       fit_tasks();
     } else if (!request_.bg_shape) {
       const bool on_the_list = tasks_that_fit() == 0 && !listed_.empty();
-      const std::uint32_t for_tasks = on_the_list ? 0 : divided_up(request_.tasks, std::max(tasks_that_fit(), 1U));
+      const std::uint32_t for_tasks =
+          on_the_list ? 0 : divided_up(request_.tasks, std::max(tasks_that_fit(), 1U));
       if (for_tasks != 0 || !listed_.empty()) demand_.counts = {std::max(for_tasks, listed_nodes())};
     }
   }
@@ -114,8 +115,9 @@ class Preparation {
   std::uint64_t cores_on_each_node() const {
     const std::uint32_t spread = std::max(divided_up(request_.tasks, demand_.least_nodes()), 1U);
     const bool capped = request_.tasks_per_node != 0;
-    const std::uint32_t tasks = !capped ? spread : request_.tasks == 0 ? request_.tasks_per_node
-                                                                       : std::min(request_.tasks_per_node, request_.tasks);
+    const std::uint32_t tasks = !capped               ? spread
+                                : request_.tasks == 0 ? request_.tasks_per_node
+                                                      : std::min(request_.tasks_per_node, request_.tasks);
     return std::uint64_t{tasks} * cores_per_task();
   }
 
@@ -127,7 +129,8 @@ class Preparation {
   std::string broken_rule() const {
     const std::uint32_t most = demand_.counts.front();
     if (demand_.least_nodes() > nodes_) {
-      return fmt::format("it asks for {}, and there are only {}", counted(demand_.least_nodes(), "node"), nodes_);
+      return fmt::format("it asks for {}, and there are only {}", counted(demand_.least_nodes(), "node"),
+                         nodes_);
     }
     if (request_.tasks_per_node != 0 && divided_up(request_.tasks, request_.tasks_per_node) > most) {
       return fmt::format("{} do not fit on {} at {} per node", counted(request_.tasks, "task"),

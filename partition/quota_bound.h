@@ -17,7 +17,8 @@ class QuotaBound {
   bool allows(const Search& search, std::uint32_t units) {
     if (!search.quota.binds()) return true;
     taken_.clear();
-    for (hw::Thing unit = search.usable.next(0); unit < unit_count_ && taken_.size() < units; unit = search.usable.next(unit + 1)) {
+    for (hw::Thing unit = search.usable.next(0); unit < unit_count_ && taken_.size() < units;
+         unit = search.usable.next(unit + 1)) {
       if (search.quota.room(unit) > 0) search.quota.take(taken_.emplace_back(unit));
     }
     for (const hw::Thing unit : taken_) search.quota.give_back(unit);

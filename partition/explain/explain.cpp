@@ -32,8 +32,14 @@ hw::Things those_in(const hw::Mask& mask, std::initializer_list<const hw::Things
 
 class Explainer {
  public:
-  Explainer(Engine& engine, const Ledger& ledger, const Demand& demand, const State& state, Explanation& result)
-      : engine_(engine), machine_(engine.machine()), ledger_(ledger), demand_(demand), state_(state), result_(result) {}
+  Explainer(Engine& engine, const Ledger& ledger, const Demand& demand, const State& state,
+            Explanation& result)
+      : engine_(engine),
+        machine_(engine.machine()),
+        ledger_(ledger),
+        demand_(demand),
+        state_(state),
+        result_(result) {}
 
   // What stands in the way of the placement that is nearest to being free, as clauses.
   std::vector<std::string> obstacles() {
@@ -84,7 +90,8 @@ class Explainer {
     const bool one_is_enough = resource.mode == Resource::Mode::some_layer;
     hw::Mask unserved = units;
     for (Counter i = 0; i < resource.layers.size(); ++i) {
-      const bool serves = one_is_enough ? ledger_.left(first + i, state_) >= asked.amount : resource.layers[i].leaf;
+      const bool serves =
+          one_is_enough ? ledger_.left(first + i, state_) >= asked.amount : resource.layers[i].leaf;
       if (serves) unserved.reset(resource.layers[i].units);
     }
     for (Counter i = 0; i < resource.layers.size(); ++i) {
@@ -119,8 +126,10 @@ class Explainer {
   std::string names(const hw::Things& things) const {
     hw::Things units;
     std::vector<hw::Thing> others;
-    for (const hw::Thing thing : things) thing < machine_.unit_count() ? units.add(thing) : others.push_back(thing);
-    const std::string links = first_few(others.size(), [&](std::size_t i) { return machine_.name_of(others[i]); });
+    for (const hw::Thing thing : things)
+      thing < machine_.unit_count() ? units.add(thing) : others.push_back(thing);
+    const std::string links =
+        first_few(others.size(), [&](std::size_t i) { return machine_.name_of(others[i]); });
     if (units.empty()) return links;
     return shortened(machine_.spell(units)) + (others.empty() ? "" : " and " + links);
   }

@@ -113,7 +113,8 @@ class Restoration {
 
 }  // namespace
 
-std::optional<Claim> nearly_free(Engine& engine, const Ledger& ledger, const Demand& demand, const State& state) {
+std::optional<Claim> nearly_free(Engine& engine, const Ledger& ledger, const Demand& demand,
+                                 const State& state) {
   Restoration restoration(engine, ledger, demand, state);
   if (!restoration.start(engine.empty_state())) return std::nullopt;
   restoration.restore_failures();
@@ -122,7 +123,8 @@ std::optional<Claim> nearly_free(Engine& engine, const Ledger& ledger, const Dem
   return restoration.witness();
 }
 
-std::optional<Claim> free_after_repair(Engine& engine, const Ledger& ledger, const Demand& demand, const State& state) {
+std::optional<Claim> free_after_repair(Engine& engine, const Ledger& ledger, const Demand& demand,
+                                       const State& state) {
   State repaired = state;
   repaired.healthy = engine.empty_state().healthy;
   Restoration restoration(engine, ledger, demand, state);

@@ -36,11 +36,13 @@ const Resource& meant_by(std::span<const Resource> resources, std::string_view a
   for (const Resource& resource : resources) {
     if (!to_integer(amount) && !find_named(std::span(resource.variables), amount)) continue;
     if (meant) {
-      throw BadInput("--resources: {0} could mean {1} or {2}; write {1}:{0}", amount, meant->name, resource.name);
+      throw BadInput("--resources: {0} could mean {1} or {2}; write {1}:{0}", amount, meant->name,
+                     resource.name);
     }
     meant = &resource;
   }
-  if (!meant) throw BadInput("--resources: no resource is named {}; there are: {}", amount, names_of(resources));
+  if (!meant)
+    throw BadInput("--resources: no resource is named {}; there are: {}", amount, names_of(resources));
   return *meant;
 }
 
@@ -62,7 +64,8 @@ void check_amounts(std::span<const Resource> resources, std::span<const Demand::
   for (const auto& [index, amount] : amounts) {
     const Resource& resource = resources[index];
     if (amount > Resource::kLargestAmount) {
-      throw BadInput("--resources: the amounts of {} add up to over {}", resource.name, Resource::kLargestAmount);
+      throw BadInput("--resources: the amounts of {} add up to over {}", resource.name,
+                     Resource::kLargestAmount);
     }
     if (resource.mode != Resource::Mode::every_node) continue;
     if (per_node) {

@@ -7,7 +7,10 @@
 namespace tessera::partition {
 
 Cover::Cover(const Resource& resource, std::uint32_t unit_count, std::uint32_t thing_count)
-    : outside_(thing_count), strip_of_(unit_count), tally_(resource.layers.size()), overlaps_(tally_.size() + 1) {
+    : outside_(thing_count),
+      strip_of_(unit_count),
+      tally_(resource.layers.size()),
+      overlaps_(tally_.size() + 1) {
   outside_.set(hw::Run{0, unit_count});
   for (const Resource::Layer& layer : resource.layers) {
     if (!layer.leaf) continue;
@@ -37,7 +40,8 @@ void Cover::list_members(const Resource& resource) {
   const auto each_membership = [&](auto&& visit) {
     for (Quota::Layer layer = 0; layer < resource.layers.size(); ++layer) {
       for (const hw::Run run : resource.layers[layer].units.runs()) {
-        for (auto strip = strip_of_[run.first]; strip <= strip_of_[run.end() - 1]; ++strip) visit(strip, layer);
+        for (auto strip = strip_of_[run.first]; strip <= strip_of_[run.end() - 1]; ++strip)
+          visit(strip, layer);
       }
     }
   };

@@ -18,9 +18,7 @@ std::int64_t capacity_of(const Resource::Layer& layer) {
 }  // namespace
 
 Ledger::Ledger(const hw::Machine& machine, std::vector<Resource> resources)
-    : machine_(machine),
-      nodes_per_unit_(machine.nodes_per_unit()),
-      resources_(std::move(resources)) {
+    : machine_(machine), nodes_per_unit_(machine.nodes_per_unit()), resources_(std::move(resources)) {
   for (const Resource& resource : resources_) open_account(resource);
   reach_.resize(layer_count());
 }
@@ -73,7 +71,8 @@ Ledger::Balances Ledger::balances(std::uint32_t resource, const State& state) co
 
 void Ledger::keep_some_layer(Demand::Amount asked, const State& state, hw::Mask& usable) const {
   const Balances spare = balances(asked.resource, state);
-  accounts_[asked.resource].cover.keep_served([=](Quota::Layer i) { return spare[i] >= asked.amount; }, usable);
+  accounts_[asked.resource].cover.keep_served([=](Quota::Layer i) { return spare[i] >= asked.amount; },
+                                              usable);
 }
 
 void Ledger::keep_every_layer(Demand::Amount asked, const State& state, hw::Mask& usable) const {
@@ -165,8 +164,8 @@ std::vector<Layer> Ledger::layers() const {
   for (const Place& place : places_) {
     const Resource& resource = resources_[place.resource];
     const Resource::Layer& layer = resource.layers[place.layer];
-    all.push_back({static_cast<Counter>(all.size()), resource.name, static_cast<int>(resource.mode), place.nodes,
-                   layer.count, layer.base});
+    all.push_back({static_cast<Counter>(all.size()), resource.name, static_cast<int>(resource.mode),
+                   place.nodes, layer.count, layer.base});
   }
   return all;
 }
@@ -182,7 +181,8 @@ void Ledger::set_count(Counter counter, std::int64_t count) {
 }
 
 std::string Ledger::name_of(Counter counter) const {
-  if (counter >= layer_count()) return fmt::format("{}@{}", kCoresName, machine_.name_of(counter - layer_count()));
+  if (counter >= layer_count())
+    return fmt::format("{}@{}", kCoresName, machine_.name_of(counter - layer_count()));
   return resources_[places_[counter].resource].name + '@' + places_[counter].nodes;
 }
 
@@ -192,7 +192,8 @@ std::optional<Counter> Ledger::find(std::string_view name) const {
   const std::string_view nodes = name.substr(std::min(resource.size() + 1, name.size()));
   if (resource == kCoresName) {
     const auto unit = machine_.find(nodes);
-    return has_cores() && unit && *unit < machine_.unit_count() ? std::optional(cores_of(*unit)) : std::nullopt;
+    return has_cores() && unit && *unit < machine_.unit_count() ? std::optional(cores_of(*unit))
+                                                                : std::nullopt;
   }
   try {
     const std::string spelled = machine_.spell(ascending(machine_.select(nodes)));

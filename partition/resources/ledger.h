@@ -37,7 +37,9 @@ class Ledger {
   Counter cores_of(hw::Thing unit) const { return layer_count() + unit; }
   std::int64_t capacity(Counter counter) const { return capacity_[counter]; }
   // Negative where a count was lowered under running jobs.
-  std::int64_t left(Counter counter, const State& state) const { return capacity_[counter] - state.used[counter]; }
+  std::int64_t left(Counter counter, const State& state) const {
+    return capacity_[counter] - state.used[counter];
+  }
 
   // Removes the units that the demand's resources or cores rule out, and fills the quota.
   Quota narrow(const Demand& demand, const State& state, hw::Mask& usable) noexcept;

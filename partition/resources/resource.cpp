@@ -65,7 +65,8 @@ class ResourceReader {
     yaml.allow({"resource", "mode", "layers", "variables", "topology"});
     Resource resource{read_name(yaml.required("resource"), "a resource"), read_mode(yaml.required("mode")),
                       read_variables(yaml["variables"])};
-    if (same_word(resource.name, "cores")) yaml.line().fail("the name cores is taken by the nodes' own cores");
+    if (same_word(resource.name, "cores"))
+      yaml.line().fail("the name cores is taken by the nodes' own cores");
     if (!names_.insert(lower(resource.name)).second) {
       yaml.line().fail("resource {} is defined twice", resource.name);
     }
@@ -81,12 +82,15 @@ class ResourceReader {
     lines_.clear();
     for (const Yaml& item : list.items()) {
       item.allow({"nodes", "count", "base"});
-      resource.layers.push_back({read_units(item.required("nodes")),
-                                 item.required("count").integer(Resource::kUnlimited, Resource::kLargestCount),
-                                 read_base(item["base"])});
+      resource.layers.push_back(
+          {read_units(item.required("nodes")),
+           item.required("count").integer(Resource::kUnlimited, Resource::kLargestCount),
+           read_base(item["base"])});
       lines_.push_back(item.line());
-      const auto [first, fresh] = seen.emplace(machine_.spell(resource.layers.back().units), item.line().number);
-      if (!fresh) item.line().fail("the layer on line {} has the same nodes, {}", first->second, first->first);
+      const auto [first, fresh] =
+          seen.emplace(machine_.spell(resource.layers.back().units), item.line().number);
+      if (!fresh)
+        item.line().fail("the layer on line {} has the same nodes, {}", first->second, first->first);
     }
     if (resource.layers.empty()) list.line().fail("resource {} has no layers", resource.name);
   }

@@ -20,7 +20,8 @@ std::string nodes_of(int first_block, int blocks) {
 
 std::string topology() {
   std::string text = "BlockSizes=18,36,72,144,288,576,1152\n";
-  for (int block = 0; block < kBlocks; ++block) text += fmt::format("BlockName=b{} Nodes={}\n", block, nodes_of(block, 1));
+  for (int block = 0; block < kBlocks; ++block)
+    text += fmt::format("BlockName=b{} Nodes={}\n", block, nodes_of(block, 1));
   return text;
 }
 
@@ -35,9 +36,11 @@ std::string layers(int blocks, int count) {
 
 Rig& half_full() {
   static Rig rig = [] {
-    Rig made(topology(), "- resource: power\n  mode: MODE_3\n  layers:\n" + layers(kBlocks, 1600) + layers(16, 1700) + layers(1, 1800) +
-                             "- resource: sharp\n  mode: MODE_2\n  layers:\n" + layers(kBlocks, 1) + layers(1, 2) +
-                             "- resource: scratch\n  mode: MODE_1\n  layers:\n" + layers(1, 2) + layers(64, 1));
+    Rig made(topology(), "- resource: power\n  mode: MODE_3\n  layers:\n" + layers(kBlocks, 1600) +
+                             layers(16, 1700) + layers(1, 1800) +
+                             "- resource: sharp\n  mode: MODE_2\n  layers:\n" + layers(kBlocks, 1) +
+                             layers(1, 2) + "- resource: scratch\n  mode: MODE_1\n  layers:\n" +
+                             layers(1, 2) + layers(64, 1));
     std::mt19937 random(1);
     for (int block = 0; block < kBlocks * 3 / 4; ++block) {
       made.start(fmt::format("-N{} -w {} -L power:100,sharp,scratch", 6 + random() % 13, nodes_of(block, 1)));
@@ -51,7 +54,8 @@ void decide(benchmark::State& timer, const char* request) {
   Rig& rig = half_full();
   const Demand demand = rig.prepare(request);
   for (auto _ : timer) benchmark::DoNotOptimize(rig.engine.decide(demand, rig.state));
-  timer.SetLabel(fmt::format("{}: {}", request, rig.verdict(request) == Verdict::placed ? "placed" : "waits"));
+  timer.SetLabel(
+      fmt::format("{}: {}", request, rig.verdict(request) == Verdict::placed ? "placed" : "waits"));
 }
 BENCHMARK_CAPTURE(decide, plain, "-N18");
 BENCHMARK_CAPTURE(decide, three_resources, "-N18 -L power:100,sharp,scratch");

@@ -25,16 +25,24 @@ n[01-03,05]            4    batch*   allocated 1       1:1:1      1        0    
 n09                    1    batch*     drained 1       1:1:1      1        0      1   (null) bad fan (left)
 n10                    1    batch*       down* 1       1:1:1      1        0      1   (null) Not responding
 n[04,06-08,11-12]      6    batch*       idle~ 1       1:1:1      1        0      1   (null) none
-""", "n[01-03] mixed\r\nn05 completing\r\nn09 idle+drain\r\nn[04,06-08,11-12] idle\r\n",
-    "STATE|NODELIST\nalloc|n[01-03,05]\ndrng|n09\nfail|n10\nplnd|n[04,06-08,11-12]\n"]
+""", "n[01-03] mixed\r\nn05 completing\r\nn09 idle+drain\r\nn[04,06-08,11-12] idle\r\n", """\
+STATE|NODELIST
+alloc|n[01-03,05]
+drng|n09
+fail|n10
+plnd|n[04,06-08,11-12]
+"""]
 
 SQUEUE = ["""\
              JOBID PARTITION     NAME     USER ST       TIME  NODES NODELIST(REASON)
                103     batch    train    carol PD       0:00      4 (ReqNodeNotAvail, UnavailableNodes:n[09-10])
                101     batch  my run     alice  R       1:02      3 n[01-03]
                102     batch    sleep      bob CG       0:09      1 n05
-""", "JOBID|NAME|STATE|NODELIST\n103|a b|PENDING|\n101||RUNNING|n[01-03]\n102|x|RUNNING|n05\n99|x|COMPLETED|n06\n",
-    "103\n101 n[01-03]\n102 n05\n"]
+""", "JOBID|NAME|STATE|NODELIST\n103|a b|PENDING|\n101||RUNNING|n[01-03]\n102|x|RUNNING|n05\n99|x|COMPLETED|n06\n", """\
+103
+101 n[01-03]
+102 n05
+"""]
 
 
 @pytest.fixture

@@ -17,7 +17,9 @@ using Set = unsigned;  // of places, which are nodes or midplanes
 
 constexpr int kCores = 4;
 
-int pick(int least, int most) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1)); }
+int pick(int least, int most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
 
 struct Ground {
   std::string machine;
@@ -90,7 +92,9 @@ struct Model {
     for (const ModelLayer& layer : resource.layers) {
       const bool enough = has(resource, layer, due(resource, layer, set, amount));
       if (resource.mode != 1 && (set & layer.places) != 0 && !enough) return false;
-      const auto below = [&](const ModelLayer& other) { return &other != &layer && inside(other.places, layer.places); };
+      const auto below = [&](const ModelLayer& other) {
+        return &other != &layer && inside(other.places, layer.places);
+      };
       if (resource.mode == 3 ? std::ranges::none_of(resource.layers, below) : enough) served |= layer.places;
     }
     return inside(set, served);
@@ -102,7 +106,8 @@ struct Model {
     if (count < job.least || count > job.places || (set & job.excluded) != 0) return false;
     if (!(pool ? inside(set, job.listed) : inside(job.listed, set))) return false;
     for (std::size_t place = 0; place < cores.size(); ++place) {
-      if ((set >> place & 1) != 0 && cores[place] + (job.cores != 0 ? job.cores : kCores) > kCores) return false;
+      if ((set >> place & 1) != 0 && cores[place] + (job.cores != 0 ? job.cores : kCores) > kCores)
+        return false;
     }
     for (std::size_t i = 0; i < resources.size(); ++i) {
       if (job.amounts[i] != 0 && !affords(resources[i], set, job.amounts[i])) return false;
@@ -216,8 +221,9 @@ class Trial {
 
   std::string text(const Job& job) const {
     return fmt::format("-N {}-{} {} -w {} -x {} --resources=m1:{},m2:{},m3:{}", job.least * model_.weight,
-                       job.places * model_.weight, job.cores != 0 ? fmt::format("-c{}", job.cores) : "--exclusive",
-                       spell(job.listed), spell(job.excluded), job.amounts[0], job.amounts[1], job.amounts[2]);
+                       job.places * model_.weight,
+                       job.cores != 0 ? fmt::format("-c{}", job.cores) : "--exclusive", spell(job.listed),
+                       spell(job.excluded), job.amounts[0], job.amounts[1], job.amounts[2]);
   }
 
   std::string yaml() const {
@@ -225,8 +231,8 @@ class Trial {
     for (const ModelResource& resource : model_.resources) {
       text += fmt::format("- resource: m{0}\n  mode: MODE_{0}\n  layers:\n", resource.mode);
       for (const ModelLayer& layer : resource.layers) {
-        text += fmt::format("  - nodes: {}\n    count: {}\n    base: [{{name: fan, value: {}}}]\n", spell(layer.places),
-                            layer.count, layer.base);
+        text += fmt::format("  - nodes: {}\n    count: {}\n    base: [{{name: fan, value: {}}}]\n",
+                            spell(layer.places), layer.count, layer.base);
       }
     }
     RC_LOG() << text;
@@ -244,11 +250,14 @@ void agrees_with_the_model(const Ground& ground) {
 }
 
 TEST(Counters, OnATree) {
-  agrees_with_the_model({"SwitchName=a Nodes=n[1-3]\nSwitchName=b Nodes=n[4-9]\nSwitchName=top Switches=a,b\n", 9, any_set});
+  agrees_with_the_model(
+      {"SwitchName=a Nodes=n[1-3]\nSwitchName=b Nodes=n[4-9]\nSwitchName=top Switches=a,b\n", 9, any_set});
 }
 
 TEST(Counters, OnBlocks) {
-  agrees_with_the_model({"BlockName=a Nodes=n[1-3]\nBlockName=b Nodes=n[4-6]\nBlockName=c Nodes=n[7-9]\nBlockSizes=3,6\n", 9, in_fewest_blocks});
+  agrees_with_the_model(
+      {"BlockName=a Nodes=n[1-3]\nBlockName=b Nodes=n[4-6]\nBlockName=c Nodes=n[7-9]\nBlockSizes=3,6\n", 9,
+       in_fewest_blocks});
 }
 
 TEST(Counters, OnARing) { agrees_with_the_model({"RingName=r Nodes=n[1-8]\n", 8, on_an_arc_of_eight}); }

@@ -112,12 +112,15 @@ TEST(Resources, AreFoundByNameAndChangeUnderRunningJobs) {
 TEST(Resources, NameTheLineOfAMistake) {
   const auto problem = [](const std::string& mode, const std::string& second_layer) {
     return complaint([&] {
-      Rig(kOneSwitch, "- resource: r\n  mode: " + mode + "\n  layers:\n  - {nodes: 'n[01-08]', count: 5}\n  - " + second_layer);
+      Rig(kOneSwitch, "- resource: r\n  mode: " + mode +
+                          "\n  layers:\n  - {nodes: 'n[01-08]', count: 5}\n  - " + second_layer);
     });
   };
   EXPECT_MENTIONS(problem("MODE_4", "{nodes: n01, count: 1}"), "resources.yaml:2: mode must be");
-  EXPECT_MENTIONS(problem("MODE_3", "{nodes: 'n[08-09]', count: 1}"), ":5: mode 3 layers must nest, but this one lies partly inside the one on line 4");
-  EXPECT_MENTIONS(problem("MODE_3", "{nodes: n01, count: 9, base: [{name: fan, value: 6}]}"), ":4: the base load");
+  EXPECT_MENTIONS(problem("MODE_3", "{nodes: 'n[08-09]', count: 1}"),
+                  ":5: mode 3 layers must nest, but this one lies partly inside the one on line 4");
+  EXPECT_MENTIONS(problem("MODE_3", "{nodes: n01, count: 9, base: [{name: fan, value: 6}]}"),
+                  ":4: the base load");
   EXPECT_MENTIONS(problem("MODE_2", "{nodes: 'n08,n[01-07]', count: 1}"), ":5: the layer on line 4");
   EXPECT_MENTIONS(problem("MODE_1", "{nodes: n17, count: 1}"), "n17");
   EXPECT_MENTIONS(problem("MODE_1", "{nodes: n01, count: -2}"), ":5: count must be");
@@ -186,10 +189,16 @@ TEST(Explanation, NamesTheLayerAndTheAmountThatWouldStart) {
 
 TEST(Engine, DecidesWithoutAllocating) {
   const std::tuple<std::string, std::string, View, std::vector<std::string>> trials[] = {
-      {kFourBlocks, kThreeModes, kShared, {"-N2 -c3 -L full,sharp,scratch", "-N1-9 -x n02", "-N2 -w n[01-09]", "-N4 --segment=2 --exclusive=topo"}},
+      {kFourBlocks,
+       kThreeModes,
+       kShared,
+       {"-N2 -c3 -L full,sharp,scratch", "-N1-9 -x n02", "-N2 -w n[01-09]",
+        "-N4 --segment=2 --exclusive=topo"}},
       {kOneSwitch, kThreeModes, {}, {"-N3 -w n07 -L power:90", "-N2-4"}},
       {"ghc:4x4x3", "", {}, {"-N5", "-N2-30"}},
-      {"mira", "- {resource: power, mode: MODE_3, layers: [{nodes: R00, count: 700}, {nodes: 'R01,R02', count: -1}]}", {},
+      {"mira",
+       "- {resource: power, mode: MODE_3, layers: [{nodes: R00, count: 700}, {nodes: 'R01,R02', count: -1}]}",
+       {},
        {"--bg-size 512 -L 1", "--bg-size 128", "--bg-size 8192 --bg-connectivity Torus"}}};
   for (const auto& [machine, resources, view, requests] : trials) {
     Rig rig(machine, resources, view);

@@ -20,7 +20,8 @@ constexpr Pair kSpellings[] = {
     {"--corner r11-m1 --bg-pattern t,m101,t1100,t", "--corner=R11-M1 --bg-pattern=T,M101,T1100,T"},
     {"-x 'n[1-2] n7' -wn3 -pgpu", "-p gpu -w n3 -x 'n[1-2] n7'"},
     {"--ntasks-per-node 2 -c4 -n 8", "-n 8 -c 4 --ntasks-per-node=2"},
-    {"--spread-segments --segment 4 --consolidate-segments", "--segment=4 --consolidate-segments --spread-segments"},
+    {"--spread-segments --segment 4 --consolidate-segments",
+     "--segment=4 --consolidate-segments --spread-segments"},
     {"--exclusive=TOPO --exclusive", "--exclusive --exclusive=topo"},
     {"--switches 2@1:30", "--switches=2@00:01:30"},
     {"--switches=1@infinite", "--switches=1@unlimited"},
@@ -37,7 +38,8 @@ TEST(Request, SurvivesItsTextAndOverlaysAsLaterOptionsDo) {
   EXPECT_TRUE(rc::check([] {
     const auto some_options = [] {
       std::string options;
-      for (const auto& [typed, text] : kSpellings) options += *rc::gen::inRange(0, 4) == 0 ? text + std::string(" ") : "";
+      for (const auto& [typed, text] : kSpellings)
+        options += *rc::gen::inRange(0, 4) == 0 ? text + std::string(" ") : "";
       return options;
     };
     const std::string first = some_options();
@@ -50,13 +52,23 @@ TEST(Request, SurvivesItsTextAndOverlaysAsLaterOptionsDo) {
 }
 
 TEST(Request, NamesWhatIsWrong) {
-  for (const auto& [typed, cause] : std::initializer_list<Pair>{
-           {"-N0", "from 1"}, {"-N 4-2", "below its start"}, {"-N 1-", "whole number"}, {"-N 4:2", "1-15:4"},
-           {"-N 99999999999999999999", "whole number"}, {"-N 2000m", "whole number"}, {"-N", "needs a value"},
-           {"--bg-shape 2x2x2x2x2", "midplanes"}, {"--bg-connectivity Torus,Mesh", "four"},
-           {"--exclusive=rack", "topo"}, {"--switches=1@1h", "D-H:M:S"}, {"--method fast", "baseline"},
-           {"--size 4", "--size is not"}, {"-N2 stray", "'stray'"}, {"-w 'n1", "quote"},
-           {"--bg-size 512 --bg-shape 1x1x1x1", "exclude each other"}}) {
+  for (const auto& [typed, cause] :
+       std::initializer_list<Pair>{{"-N0", "from 1"},
+                                   {"-N 4-2", "below its start"},
+                                   {"-N 1-", "whole number"},
+                                   {"-N 4:2", "1-15:4"},
+                                   {"-N 99999999999999999999", "whole number"},
+                                   {"-N 2000m", "whole number"},
+                                   {"-N", "needs a value"},
+                                   {"--bg-shape 2x2x2x2x2", "midplanes"},
+                                   {"--bg-connectivity Torus,Mesh", "four"},
+                                   {"--exclusive=rack", "topo"},
+                                   {"--switches=1@1h", "D-H:M:S"},
+                                   {"--method fast", "baseline"},
+                                   {"--size 4", "--size is not"},
+                                   {"-N2 stray", "'stray'"},
+                                   {"-w 'n1", "quote"},
+                                   {"--bg-size 512 --bg-shape 1x1x1x1", "exclude each other"}}) {
     EXPECT_MENTIONS(complaint([text = typed] { Request::parse(text).validate(); }), cause);
   }
 }
@@ -67,7 +79,8 @@ TEST(Duration, ReadsSlurmsForms) {
   EXPECT_EQ(parse_slurm_time("1:99:99"), 161 * 60);
   EXPECT_EQ(parse_slurm_time("2-3"), 51 * 3600);
   EXPECT_EQ(parse_slurm_time(" 2-3:04 "), 51 * 3600 + 4 * 60);
-  for (const char* none : {"0", "-1", "Infinite", "UNLIMITED"}) EXPECT_EQ(parse_slurm_time(none), std::nullopt);
+  for (const char* none : {"0", "-1", "Infinite", "UNLIMITED"})
+    EXPECT_EQ(parse_slurm_time(none), std::nullopt);
   for (const char* bad : {"", "1h", "1.5", "1:2:3:4", "1-", "-5", "1:2-3", "1::2", "99999999999999999999"}) {
     EXPECT_THROW(parse_slurm_time(bad), BadInput) << bad;
   }

@@ -27,7 +27,9 @@ struct Rig {
   Verdict verdict(const std::string& request) { return engine.decide(prepare(request), state).verdict; }
   Explanation explain(const std::string& request) { return engine.explain(prepare(request), state); }
   std::string spell(const hw::Things& units) const { return engine.machine().spell(units); }
-  void fail(const std::string& list) { state.healthy &= engine.machine().health(engine.machine().locate(list)); }
+  void fail(const std::string& list) {
+    state.healthy &= engine.machine().health(engine.machine().locate(list));
+  }
 
   Claim find(const std::string& request) {
     const Claim* claim = engine.find(prepare(request), state);
