@@ -57,8 +57,12 @@ std::shared_ptr<const Ask> Asks::runnable(const std::string& request) {
 // Partitions that speak the request's own language come first: --bg-size means a Blue Gene if there is one,
 // and -N means another machine if there is one. If none can run it, the first that understood it explains.
 std::shared_ptr<const Ask> Asks::choose(const partition::Request& request) {
-  if (!request.partition.empty()) return prepare(request, site_.partition(request.partition));
   std::shared_ptr<const Ask> understood;
+  for (const std::string_view name : split(request.partition, ",")) {
+    std::shared_ptr<const Ask> ask = prepare(request, site_.partition(std::string(name)));
+    if (!understood || (ask->possible && !understood->possible)) understood = std::move(ask);
+  }
+  if (understood) return understood;
   std::string problem;
   for (const bool native : {true, false}) {
     for (std::size_t i = 0; i < site_.partitions.size(); ++i) {

@@ -23,7 +23,8 @@ def test_the_inventory_is_listed_filtered_and_queried(mixed):
 
     count = "SELECT machine, count(*) AS nodes, NULL AS none FROM hardware WHERE kind = 'node' GROUP BY 1"
     assert mixed.json(f'tessera hw query "{count}"') == {
-        "columns": ["machine", "nodes", "none"], "rows": [["fermi", 10240, None], ["ghc", 16, None], ["gpu", 144, None]]}
+        "columns": ["machine", "nodes", "none"],
+        "rows": [["fermi", 10240, None], ["ghc", 16, None], ["gpu", 144, None]]}
     assert mixed.out(f'tessera hw query --csv "{count}"').splitlines()[:2] == ["machine,nodes,none", "fermi,10240,"]
     assert "only read" in mixed.err("tessera hw query 'DELETE FROM hardware'")
 
@@ -54,7 +55,8 @@ def test_a_drain_lets_jobs_finish_and_starts_no_other(mixed):
     assert [mixed.job(job)["state"] for job in (running, waiting)] == ["running", "queued"]
     assert "gpu (block): 144 nodes, 142 free" in mixed.out("tessera show gpu")
     mixed.run(f"tessera hw set gb002 available && tessera wait {waiting}")
-    for words in ["gb002", "gb002 broken", "gb002 gb999 error", "error", "--kind node gb002 error", "-p ghc gb002 error"]:
+    for words in ["gb002", "gb002 broken", "gb002 gb999 error", "error", "--kind node gb002 error",
+                  "-p ghc gb002 error"]:
         mixed.run(f"tessera hw set {words}", status=2)
     assert locations(mixed, "--status drained,error") == ["gb001"]
 

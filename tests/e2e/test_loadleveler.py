@@ -149,6 +149,7 @@ def test_llq_llhold_and_llcancel_print_what_scripts_parse(fermi):
     assert len(long["BG Midplane List"].split(",")) == 20
 
     name = second.split()[0]
+    assert f"job {running}.0" in fermi.out(f"llq -s {name}").partition(f"EVALUATIONS FOR JOB STEP {name}")[2]
     for options, state in [("", "H"), ("-s", "HS"), ("-r", "S"), ("-r -s", "I")]:
         assert fermi.out(f"llhold {options} {name}") == "llhold: Hold command has been sent to the central manager.\n"
         assert states(fermi) == ["R", state]

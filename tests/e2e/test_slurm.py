@@ -39,7 +39,8 @@ def test_the_fronts_shadow_nothing_but_are_on_a_slurm_jobs_path(site):
 
 def test_a_script_sees_slurms_variables(racks):
     racks.write("job.sh", "#!/bin/sh\n#SBATCH -N3 -n7 -c 2\n#SBATCH -w gb[004-006] --time=1:30 # a comment\nenv\n")
-    assert racks.out("sbatch --wait job.sh", env={"OWN": "x", "SLURM_NTASKS_PER_NODE": "9"}) == "Submitted batch job 1\n"
+    own = {"OWN": "x", "SLURM_NTASKS_PER_NODE": "9"}
+    assert racks.out("sbatch --wait job.sh", env=own) == "Submitted batch job 1\n"
     seen = environment(racks, "slurm-1.out")
     assert int(seen["SLURM_JOB_END_TIME"]) - int(seen["SLURM_JOB_START_TIME"]) == 120
     assert not {"SLURM_JOB_SEGMENT_SIZE", "SLURM_NTASKS_PER_NODE", "SLURM_TOPOLOGY_ADDR"} & seen.keys()
@@ -66,7 +67,8 @@ def test_the_command_line_beats_variables_which_beat_the_header(racks):
     variable = {"SBATCH_JOB_NAME": "from variable"}
     jobs = [racks.job(job) for job in (sbatch(racks, "job.sh"), sbatch(racks, "job.sh", env=variable),
                                        sbatch(racks, "-J typed -N2 job.sh", env=variable))]
-    assert [(job["name"], job["node_count"]) for job in jobs] == [("from header", 5), ("from variable", 5), ("typed", 2)]
+    assert [(job["name"], job["node_count"]) for job in jobs] == [
+        ("from header", 5), ("from variable", 5), ("typed", 2)]
     assert jobs[0]["time_limit"] == ((2 * 24 + 3) * 60 + 4) * 60
     assert "job.sh:8: this is a comment" in racks.err("sbatch job.sh", status=0)
 
@@ -83,6 +85,13 @@ def test_each_option_is_enforced_harmless_or_refused_by_name(racks):
         said = racks.err("sbatch bad.sh", status=status)
         assert said.startswith("sbatch: bad.sh:2: ") and cause in said
     assert racks.out("squeue -h -o %i") == "1\n"
+
+
+def test_of_several_partitions_the_first_that_could_run_the_job_takes_it(site):
+    serve(site, "--machine gpu=nvl72 --machine cube=ghc:4x4")
+    assert [site.job(sbatch(site, f"-H -p cube,gpu -N {nodes} --wrap true"))["partition"] for nodes in (16, 17)] == [
+        "cube", "gpu"]
+    assert "no partition 'absent'" in site.err("sbatch -p gpu,absent --wrap true")
 
 
 def test_an_array_runs_its_tasks_and_others_depend_on_them(racks):
@@ -141,8 +150,10 @@ def test_sinfo_and_scontrol_describe_the_machine(racks):
     assert racks.out("sinfo -h -s").split()[3:] == ["2/123/19/144", "gb[001-144]"]
     assert racks.out("sinfo -h -N -n 'gb[002-003]' -o '%N %T'") == "gb002 allocated\ngb003 blocked\n"
     assert racks.out("sinfo -h -R").split() == ["none", "error", "gb021", "fans", "drained", "gb[019-020]"]
-    assert racks.out("scontrol show topology rack02") == "BlockName=rack02 BlockIndex=1 Nodes=gb[019-036] BlockSize=18\n"
-    assert "sacct" in racks.err("scontrol sacct")
+    assert racks.out("scontrol show topology rack02") == (
+        "BlockName=rack02 BlockIndex=1 Nodes=gb[019-036] BlockSize=18\n")
+    for command in ["scontrol reconfigure", "sinfo -o %all", "squeue -o %Z", "squeue --iterate 5"]:
+        assert "is not supported" in racks.err(command)
 
 
 def test_scontrol_expands_and_folds_hostlists_with_no_daemon(site):

@@ -66,9 +66,10 @@ Midplanes midplanes_of(const protocol::Hardware& hardware, const Faults& faults)
     if (item.kind() == "node_board") midplane->boards.push_back(item.location());
     if (item.kind() == "io_link" && faults.status_of(item) == "available") ++midplane->io_links;
   }
-  for (const protocol::Item& item : faults.all().items()) {
-    if (Midplane* midplane = holder_of(midplanes, item.parent()))
-      midplane->down.emplace_back(item.location() + " State", capitalized(item.status()));
+  for (const auto& [location, status] : faults.statuses) {
+    Midplane* midplane = holder_of(midplanes, location);
+    if (midplane != nullptr && location != midplane->item.location())
+      midplane->down.emplace_back(location + " State", capitalized(status));
   }
   return midplanes;
 }

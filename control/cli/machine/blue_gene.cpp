@@ -1,7 +1,5 @@
 #include "control/cli/machine/blue_gene.h"
 
-#include <algorithm>
-
 #include "control/protocol/facts.h"
 
 namespace tessera::cli {
@@ -25,11 +23,18 @@ protocol::Hardware items_of(protocol::Client& client, const protocol::Partition&
   return list_hardware(client, filter);
 }
 
+Faults::Faults(protocol::Client& client, const protocol::Partition& partition) {
+  const protocol::Hardware down = list_faults(client, partition.machine());
+  for (const protocol::Item& item : down.items()) statuses[item.location()] = item.status();
+}
+
 std::string Faults::status_of(const protocol::Item& item) const {
-  const auto fault = std::ranges::find_if(items_.items(), [&](const protocol::Item& down) {
-    return item.location().starts_with(down.location()) || item.peer().starts_with(down.location());
-  });
-  return fault == items_.items().end() ? item.status() : fault->status();
+  for (std::string_view location : {std::string_view(item.location()), std::string_view(item.peer())}) {
+    for (; !location.empty(); location.remove_suffix(1)) {
+      if (const auto fault = statuses.find(location); fault != statuses.end()) return fault->second;
+    }
+  }
+  return item.status();
 }
 
 }  // namespace tessera::cli

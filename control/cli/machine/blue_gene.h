@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,17 +17,13 @@ protocol::Hardware items_of(protocol::Client& client, const protocol::Partition&
                             const std::vector<std::string>& kinds);
 
 // What is out of service in a Blue Gene, where a location starts with those of all that contains it.
-class Faults {
- public:
-  Faults(protocol::Client& client, const protocol::Partition& partition)
-      : items_(list_faults(client, partition.machine())) {}
+struct Faults {
+  Faults(protocol::Client& client, const protocol::Partition& partition);
 
   // Its own, or that of what contains it; for a link, also that of its I/O node.
   std::string status_of(const protocol::Item& item) const;
-  const protocol::Hardware& all() const { return items_; }
 
- private:
-  protocol::Hardware items_;
+  std::map<std::string, std::string, std::less<>> statuses;  // by location
 };
 
 }  // namespace tessera::cli

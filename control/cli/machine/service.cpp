@@ -83,8 +83,7 @@ int close_action(Words words) {
 
 int list_actions(Words words) {
   bool json = false;
-  kit::Arguments("tessera service list", "List the service actions.",
-                 "tessera service list")
+  kit::Arguments("tessera service list", "List the service actions.", "tessera service list")
       .json(json)
       .state()
       .parse(words);
@@ -107,11 +106,11 @@ int list_actions(Words words) {
 }  // namespace
 
 int service(Words words) {
-  static constexpr std::array kVerbs{
-      kit::Command{"open", "Announce work on an item", open_action},
-      kit::Command{"prepare", "Take it out of service", prepare_action},
-      kit::Command{"end", "Put it back", end_action}, kit::Command{"close", "Close the action", close_action},
-      kit::Command{"list", "List the actions", list_actions}};
+  static constexpr std::array kVerbs{kit::Command{"open", "Announce work on an item", open_action},
+                                     kit::Command{"prepare", "Take it out of service", prepare_action},
+                                     kit::Command{"end", "Put it back", end_action},
+                                     kit::Command{"close", "Close the action", close_action},
+                                     kit::Command{"list", "List the actions", list_actions}};
   return kit::dispatch("tessera service", kVerbs,
                        "tessera service open R00-M0-N04 && tessera service prepare 1", words);
 }

@@ -25,6 +25,7 @@ void Format::Piece::add(std::string& text, std::string_view value) const {
 }
 
 Format Format::of_letters(std::string_view text, std::span<const Field> fields) {
+  if (text == "%all") throw BadInput("%all is not supported; --json prints every field");
   Format format;
   format.pieces_.emplace_back();
   while (!text.empty()) {

@@ -24,6 +24,12 @@ std::optional<std::string> simple_variable(const std::string& name, const Occasi
   return std::nullopt;
 }
 
+std::string expand(std::string_view text, const Occasion& occasion) {
+  return substitute(text, [&](const std::string& name) {
+    return name == "job_name" ? job_name(occasion) : simple_variable(name, occasion);
+  });
+}
+
 void define_block(Process& process, const protocol::Job& job) {
   define(process, "LOADL_BG_BLOCK", job.block());
   define(process, "LOADL_BG_SIZE", job.node_count());
@@ -77,12 +83,6 @@ std::string job_name(const Occasion& occasion) {
   const std::string& name = occasion.job.name();
   return substitute(name.empty() ? "$(host).$(jobid)" : name,
                     [&](const std::string& variable) { return simple_variable(variable, occasion); });
-}
-
-std::string expand(std::string_view text, const Occasion& occasion) {
-  return substitute(text, [&](const std::string& name) {
-    return name == "job_name" ? job_name(occasion) : simple_variable(name, occasion);
-  });
 }
 
 void adapt(Process& process, const protocol::Launch& launch, const Occasion& occasion) {

@@ -16,7 +16,6 @@ std::string substitute(std::string_view text,
 
 // The variables that have a value only once the job exists, such as $(jobid).
 bool is_job_variable(const std::string& name);
-std::string expand(std::string_view text, const Occasion& occasion);
 
 // Its job_name, expanded; "host.42" if it has none.
 std::string job_name(const Occasion& occasion);
