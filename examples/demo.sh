@@ -35,7 +35,7 @@ run tessera block boot b64
 run runjob --block b64 --np 8 --ranks-per-node 1 --mapping ABCDET --exe where_am_i
 
 say "Jobs on all three, and a fault under one of them"
-run tessera submit --bg-size 4096 --bg-connectivity Torus -- sleep 60
+run tessera submit --bg-size 5120 --bg-connectivity Torus -- sleep 60
 run tessera submit --bg-size 1024 -- sleep 60
 run tessera submit -p cube -N4 -- sleep 60
 run tessera submit -p cube -N6 -- sleep 60

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sched.h>
 
 #include <array>
 
@@ -22,6 +23,17 @@ std::optional<Outcome> parse_outcome(std::string_view text) {
                  printable(trim(text.substr(line_end)))};
 }
 
+// The supervisor that has the file, or 0 once we have the lock. A daemon's lock lasts only a moment.
+int lock_unless_supervised(const Descriptor& file, short type) {
+  for (;; ::sched_yield()) {
+    struct flock lock = {.l_type = type};
+    if (::fcntl(file.get(), F_SETLK, &lock) == 0) return 0;
+    if (errno != EAGAIN && errno != EACCES) checked(-1, "locking an attempt");
+    checked(::fcntl(file.get(), F_GETLK, &lock), "locking an attempt");
+    if (lock.l_type == F_WRLCK) return lock.l_pid;
+  }
+}
+
 }  // namespace
 
 Attempt::Attempt(const StateFolder& folder, db::JobId job, std::uint32_t number)
@@ -31,15 +43,8 @@ Attempt::Finding Attempt::look() const {
   const Descriptor file(
       checked(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600), path_));
   // Our own lock keeps a supervisor from beginning or ending between this look and the reading.
-  struct flock lock {
-    .l_type = F_RDLCK
-  };
-  while (::fcntl(file.get(), F_SETLK, &lock) != 0) {
-    struct flock holder = lock;
-    if (errno != EAGAIN && errno != EACCES) checked(-1, path_);
-    checked(::fcntl(file.get(), F_GETLK, &holder), path_);
-    if (holder.l_type != F_UNLCK) return {.supervisor = holder.l_pid, .begun = true};
-  }
+  if (const int supervisor = lock_unless_supervised(file, F_RDLCK))
+    return {.supervisor = supervisor, .begun = true};
   std::array<char, kLongestRecord> text;
   const ssize_t size = checked(::read(file.get(), text.data(), text.size()), path_);
   return {.begun = size != 0, .outcome = parse_outcome({text.data(), static_cast<std::size_t>(size)})};
@@ -52,12 +57,9 @@ void Attempt::remove() const {
 
 bool Attempt::claim() {
   claimed_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
-  const struct flock lock {
-    .l_type = F_WRLCK
-  };
   // Growing the file needs no room on the disk.
-  return ::fcntl(claimed_.get(), F_SETLKW, &lock) == 0 && ::lseek(claimed_.get(), 0, SEEK_END) == 0 &&
-         ::ftruncate(claimed_.get(), 1) == 0;
+  return claimed_ && lock_unless_supervised(claimed_, F_WRLCK) == 0 &&
+         ::lseek(claimed_.get(), 0, SEEK_END) == 0 && ::ftruncate(claimed_.get(), 1) == 0;
 }
 
 bool Attempt::record(const Outcome& outcome) const {

@@ -4,6 +4,7 @@ import gzip
 import json
 import sqlite3
 import tempfile
+import time
 
 from harness import SOURCE, Site
 from wire import insist, pb, submission
@@ -41,8 +42,12 @@ with tempfile.TemporaryDirectory(prefix="site") as folder, Site(folder) as site:
                 submission(request="--bg-size 512", dependency="job:4 == 0", time_limit=60),
                 submission(request="-p gpu -N36", time_limit=60)]:
         assert insist(site, submit=job).submitted.id
-    booking = pb.Reserve(name="far", request="-p gpu -N4", start_time=4_000_000_000, duration=600, users=["ada"])
+    booking = pb.Reserve(name="far", request="-p gpu -N4", start_time=int(time.time()) + 9999, duration=600, users=["ada"])
     assert insist(site, reserve=booking).reservations.reservations
+    site.run("tessera down")
+    with contextlib.closing(sqlite3.connect(site.state / "tessera.db")) as database, database:
+        database.execute("UPDATE reservations SET start_time = 4e9, end_time = 4e9 + 600")  # so that it never passes
+    site.up()
     answers = {f"tessera {question}": site.json(f"tessera {question}") for question in QUESTIONS}
     site.run("tessera backup copy.db")
     with contextlib.closing(sqlite3.connect(site.folder / "copy.db")) as database:

@@ -104,6 +104,7 @@ def test_sigkill_under_load_loses_nothing(site):
             client.result()
 
     stored = load.ask(list_jobs=pb.ListJobs(which=pb.ListJobs.ALL)).jobs.jobs
+    assert {job.state for job in stored} <= {"held", "cancelled", "completed", "failed"}
     assert {job.id: (job.name, job.exit_status if job.HasField("exit_status") else None) for job in stored} == load.jobs
     ran = [str(number) for number, (_, status) in load.jobs.items() if status is not None]
     assert ran and collections.Counter(site.read("starts").split()) == collections.Counter(ran)

@@ -1,5 +1,7 @@
 #include "control/daemon/io/loop.h"
 
+#include <poll.h>
+
 #include <array>
 #include <utility>
 // Asio 1.74 needs <utility> first.
@@ -28,6 +30,15 @@ struct Borrowed : asio::posix::stream_descriptor {
   using asio::posix::stream_descriptor::stream_descriptor;
   ~Borrowed() { release(); }
 };
+
+// Asio may wake a wait with an event that was meant for an earlier descriptor.
+void await_readable(const std::shared_ptr<Borrowed>& watched, Loop::Task task) {
+  const auto check = [weak = std::weak_ptr(watched), task = std::move(task)] {
+    pollfd asked{weak.lock()->native_handle(), POLLIN};
+    ::poll(&asked, 1, 0) > 0 ? task() : await_readable(weak.lock(), task);
+  };
+  watched->async_wait(Borrowed::wait_read, unless_dropped(watched, check));
+}
 
 }  // namespace
 
@@ -67,7 +78,7 @@ Loop::Pending Loop::after(std::chrono::milliseconds delay, Task task) {
 
 Loop::Pending Loop::when_readable(int fd, Task task) {
   const auto watched = std::make_shared<Borrowed>(parts_->context, fd);
-  watched->async_wait(Borrowed::wait_read, unless_dropped(watched, std::move(task)));
+  await_readable(watched, std::move(task));
   return watched;
 }
 
