@@ -10,7 +10,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TESSERA_BUILD", SOURCE / "build/release"))
-SANITIZED = "-fsanitize" in (BUILD / "CMakeCache.txt").read_text()
+SANITIZED = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 
 
 def eventually(condition, seconds=30):
@@ -41,7 +41,8 @@ class Site:
     def __init__(self, folder):
         self.folder = Path(folder)
         self.state = self.folder / "state"
-        self.env = {"PATH": f"{BUILD}/bin:/usr/bin:/bin", "HOME": str(folder), "TESSERA_STATE": str(self.state)}
+        self.env = {"PATH": f"{BUILD}/bin:/usr/bin:/bin", "HOME": str(folder), "TESSERA_STATE": str(self.state),
+                    **SANITIZED}
         self.started = []
 
     def __enter__(self):

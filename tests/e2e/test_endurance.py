@@ -23,7 +23,7 @@ def ask_all(wire, requests):
     return replies
 
 
-@pytest.mark.skipif(SANITIZED, reason="a sanitizer keeps freed memory")
+@pytest.mark.skipif(bool(SANITIZED), reason="a sanitizer keeps freed memory")
 def test_memory_stays_flat(site):
     """Each job is placed, stored and ended. One in a hundred is a process; the others are attached, as srun's are."""
     site.up("--machine nvl72:64")
