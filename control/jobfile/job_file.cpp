@@ -57,7 +57,7 @@ void JobFile::add(Step origin, protocol::Step step) {
 }
 
 std::string JobFile::place_of(int step) const {
-  const std::string place = fmt::format("{}:{}", file, steps[step].line);
+  std::string place = fmt::format("{}:{}", file, steps[step].line);
   if (steps.size() == 1 || dialect != Launch::LOADLEVELER) return place;
   const std::string& name = submit.steps(step).name();
   return fmt::format("{}: step {}", place, name.empty() ? std::to_string(step) : name);

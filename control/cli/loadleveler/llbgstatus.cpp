@@ -91,6 +91,7 @@ template <class Items, class Name>
 std::vector<std::string> or_all(const std::vector<std::string>& names, const Items& items, Name name) {
   if (!same_word(names.front(), "all")) return names;
   std::vector<std::string> all;
+  all.reserve(items.size());
   for (const auto& item : items) all.push_back(std::invoke(name, item));
   return all;
 }
