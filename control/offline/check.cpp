@@ -32,6 +32,7 @@ FileKind kind_of_yaml(const Yaml& file) {
 }
 
 FileKind kind_of(const Source& source) {
+  if (trim(source.text).empty()) throw BadInput("{} is empty", source.name);
   if (source.text.starts_with("#!") || jobfile::dialect_of(source)) return FileKind::job;
   for (const Line& line : lines_of(source)) {
     const std::string_view words = trim(line.text.substr(0, line.text.find('#')));

@@ -14,9 +14,11 @@ namespace {
 constexpr std::uint32_t kExampleId = 42;
 constexpr const char* kExampleHost = "fen1";
 
-using Value = decltype(hw::Fact::value);
+using FactValue = decltype(hw::Fact::value);
 
-Value number_or_none(std::int64_t number) { return number != 0 ? Value(number) : Value(std::string()); }
+FactValue number_or_none(std::int64_t number) {
+  return number != 0 ? FactValue(number) : FactValue(std::string());
+}
 
 // What a site makes of one step.
 struct Prospect {
@@ -89,11 +91,12 @@ hw::Facts blue_gene_facts(const jobfile::JobFile::Step& origin) {
   const auto [a, b, c, d] = request.bg_shape.value_or(std::array<int, 4>{});
   const std::string connectivity = partition::connectivity_text(
       request.bg_connectivity.value_or(std::array<partition::Connectivity, 4>{}));
-  return {{"job_type", origin.job_type},
-          {"bg_size", number_or_none(request.bg_size)},
-          {"shape", request.bg_shape ? fmt::format("{}x{}x{}x{}", a, b, c, d) : ""},
-          {"rotate", request.bg_shape ? Value(request.bg_rotate.value_or(true)) : Value(std::string())},
-          {"connectivity", origin.job_type == "bluegene" ? connectivity : ""}};
+  return {
+      {"job_type", origin.job_type},
+      {"bg_size", number_or_none(request.bg_size)},
+      {"shape", request.bg_shape ? fmt::format("{}x{}x{}x{}", a, b, c, d) : ""},
+      {"rotate", request.bg_shape ? FactValue(request.bg_rotate.value_or(true)) : FactValue(std::string())},
+      {"connectivity", origin.job_type == "bluegene" ? connectivity : ""}};
 }
 
 hw::Facts step_facts(const jobfile::JobFile& job, int index, const Prospect& prospect) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "control/jobfile/dialect.h"
 #include "hw/hostlist.h"
 #include "hw/text/words.h"
 
@@ -23,8 +24,8 @@ void SceneOptions::offer(kit::Arguments& arguments) {
 
 SlurmReport::SlurmReport(const SceneOptions& options) {
   const bool together = options.sinfo == options.squeue;
-  if (!options.sinfo.empty()) sinfo = read_source(options.sinfo);
-  if (!options.squeue.empty() && !together) squeue = read_source(options.squeue);
+  if (!options.sinfo.empty()) sinfo = jobfile::with_plain_blanks(read_source(options.sinfo));
+  if (!options.squeue.empty() && !together) squeue = jobfile::with_plain_blanks(read_source(options.squeue));
   const std::vector<Line> lines = lines_of(sinfo);
   const std::size_t end = together ? start_of_squeue(lines) : lines.size();
   nodes = read_sinfo(std::span(lines).first(end));

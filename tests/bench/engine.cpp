@@ -53,7 +53,7 @@ Rig& half_full() {
 void decide(benchmark::State& timer, const char* request) {
   Rig& rig = half_full();
   const Demand demand = rig.prepare(request);
-  for (auto _ : timer) benchmark::DoNotOptimize(rig.engine.decide(demand, rig.state));
+  while (timer.KeepRunning()) benchmark::DoNotOptimize(rig.engine.decide(demand, rig.state));
   timer.SetLabel(
       fmt::format("{}: {}", request, rig.verdict(request) == Verdict::placed ? "placed" : "waits"));
 }
@@ -70,7 +70,7 @@ void check(benchmark::State& timer, const char* request) {
   Rig& rig = half_full();
   const Demand demand = rig.prepare(request);
   const Claim claim = rig.find(request);
-  for (auto _ : timer) benchmark::DoNotOptimize(rig.engine.check(demand, claim, rig.state));
+  while (timer.KeepRunning()) benchmark::DoNotOptimize(rig.engine.check(demand, claim, rig.state));
 }
 BENCHMARK_CAPTURE(check, plain, "-N18");
 BENCHMARK_CAPTURE(check, three_resources, "-N18 -L power:100,sharp,scratch");
@@ -78,7 +78,7 @@ BENCHMARK_CAPTURE(check, three_resources, "-N18 -L power:100,sharp,scratch");
 void explain(benchmark::State& timer, const char* request) {
   Rig& rig = half_full();
   const Demand demand = rig.prepare(request);
-  for (auto _ : timer) benchmark::DoNotOptimize(rig.engine.explain(demand, rig.state));
+  while (timer.KeepRunning()) benchmark::DoNotOptimize(rig.engine.explain(demand, rig.state));
 }
 BENCHMARK_CAPTURE(explain, one_group, "-N72 -x n[13824-18431]");
 BENCHMARK_CAPTURE(explain, many_segments, "-N6912 --segment=12");
@@ -86,20 +86,20 @@ BENCHMARK_CAPTURE(explain, many_segments, "-N6912 --segment=12");
 constexpr const char* kTypicalRequest = "-p gpu -N 16 --segment=4 --resources=power:100";
 
 void parse(benchmark::State& timer) {
-  for (auto _ : timer) benchmark::DoNotOptimize(Request::parse(kTypicalRequest));
+  while (timer.KeepRunning()) benchmark::DoNotOptimize(Request::parse(kTypicalRequest));
 }
 BENCHMARK(parse);
 
 void write(benchmark::State& timer) {
   const Request request = Request::parse(kTypicalRequest);
-  for (auto _ : timer) benchmark::DoNotOptimize(request.text());
+  while (timer.KeepRunning()) benchmark::DoNotOptimize(request.text());
 }
 BENCHMARK(write);
 
 void prepare(benchmark::State& timer) {
   const Rig& rig = half_full();
   const Request request = Request::parse(kTypicalRequest);
-  for (auto _ : timer) benchmark::DoNotOptimize(rig.engine.prepare(request));
+  while (timer.KeepRunning()) benchmark::DoNotOptimize(rig.engine.prepare(request));
 }
 BENCHMARK(prepare);
 

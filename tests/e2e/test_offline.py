@@ -175,3 +175,23 @@ def test_says_what_new_resources_and_classes_change(site):
     for files in "--machine fermi old.yaml new.yaml", "old-machine.yaml new-machine.yaml":
         assert "count 100, base 0 to mode 3, count 200" in site.out(f"tessera check {files}")
     assert "must both be" in site.err("tessera check old.yaml fermi")
+
+
+def test_reads_files_as_they_are_pasted_or_saved(slurm):
+    slurm.write("r.yaml", "- resource: fs\n  mode: MODE_2\n  layers:\n  - nodes: n[04-07]\n    count: 2\n")
+    command = f"tessera place {LIVE} --resources-file r.yaml -N2 -L fs"
+    clean = slurm.json(command)
+    assert clean["nodes"] == "n[06-07]"
+    slurm.write("sinfo", SINFO[0].replace(" ", "\u00a0"))
+    slurm.write("squeue", SQUEUE[0].replace("  ", "\t"))
+    slurm.write("r.yaml", slurm.read("r.yaml").replace("mode: MODE", "Mode:\tmode"))
+    for name in "sinfo", "squeue", "r.yaml":
+        slurm.write(name, "\ufeff" + slurm.read(name).replace("\n", " \r\n"))
+    assert slurm.json(command) == clean
+
+
+def test_refuses_a_file_that_is_empty_or_two(site):
+    assert "standard input is empty" in site.err("tessera check -", input="\n")
+    machine = "---\nghc: {dimensions: 2x2}\n"
+    assert site.json("tessera check -", input=machine + "---\n")["nodes"] == 4
+    assert ":4: a second document" in site.err("tessera check -", input=machine * 2)

@@ -43,7 +43,7 @@ TEST(Yaml, RefusesAliasesThatExplodeOrLoop) {
   std::string text = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 40; ++i) text += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
   EXPECT_THAT([&] { Yaml::parse({"f", text}); }, refuses("expands past the limit"));
-  EXPECT_THAT([] { Yaml::parse({"f", "&a [*a]"}); }, refuses("nested deeper"));
+  EXPECT_THAT([] { Yaml::parse({"f", "&a [*a]"}); }, refuses("inside its own anchor"));
 }
 
 }  // namespace
