@@ -145,13 +145,18 @@ Engine::Decision Engine::decide(const Demand& demand, const State& state) noexce
   return {possible(demand) ? Verdict::wait : Verdict::never, nullptr};
 }
 
+bool Engine::works(const Claim& claim, const hw::Mask& healthy) const noexcept {
+  const auto joined = [&](const Parts::Scope& scope) { return scope.family->joined(claim, healthy); };
+  return claim.works(healthy) && std::ranges::all_of(parts_->scopes, joined);
+}
+
 bool Engine::available(const Claim& claim, const State& state) const noexcept {
   const auto affordable = [&](const Charge& charge) {
     return charge.amount <= parts_->ledger.left(charge.counter, state);
   };
   return !state.held.any(claim.units) && !state.held.any(claim.wires) && !state.held.any(claim.fenced) &&
          (claim.shared || !state.shared.any(claim.units)) && !state.shared.any(claim.fenced) &&
-         claim.works(state.healthy) && std::ranges::all_of(claim.charges, affordable);
+         works(claim, state.healthy) && std::ranges::all_of(claim.charges, affordable);
 }
 
 void Engine::take(const Claim& claim, State& state) const noexcept {

@@ -85,7 +85,9 @@ class Engine {
   };
   Decision decide(const Demand& demand, const State& state) noexcept;
 
-  // Whether take() would conflict with nothing, and everything that the claim uses works.
+  // Whether everything that the claim uses works, and its nodes reach each other.
+  bool works(const Claim& claim, const hw::Mask& healthy) const noexcept;
+  // Whether it works, and take() would conflict with nothing.
   bool available(const Claim& claim, const State& state) const noexcept;
   void take(const Claim& claim, State& state) const noexcept;
   void release(const Claim& claim, State& state) const noexcept;

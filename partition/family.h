@@ -83,6 +83,10 @@ class Family {
   // has spares.
   virtual void mend(const Search& /*search*/, const Claim& /*old*/, Proposals& /*proposals*/) {}
 
+  // Whether a claim's units still reach each other. Where a network has several ways round, failures can
+  // together cut what none of them cuts alone, and so a claim cannot list them.
+  virtual bool joined(const Claim& /*claim*/, const hw::Mask& /*healthy*/) { return true; }
+
   // The rest is off the fast path.
 
   // The rule that a claim breaks, or nothing. Slow and obvious, and sharing no code with propose().

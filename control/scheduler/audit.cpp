@@ -78,7 +78,7 @@ class Auditor {
     }
     const db::Job* job = find(jobs_, block.job);
     const bool ending = block.state == db::BlockState::terminating || (job != nullptr && job->stopping);
-    if (!ending && !claim.works(system.working()))
+    if (!ending && !system.engine.works(claim, system.working()))
       fault("the block {} stands on hardware that has failed", block.name);
   }
 

@@ -15,7 +15,7 @@ std::uint32_t nodes_in(const hw::Machine& machine, const hw::Mask& mask) {
 std::vector<std::string> broken_blocks(const System& system, const hw::Mask& working) {
   std::vector<std::string> names;
   for (const Block* block : system.holders()) {
-    if (!block->hardware.works(working)) names.push_back(block->name);
+    if (!system.engine.works(block->hardware, working)) names.push_back(block->name);
   }
   std::ranges::sort(names);
   return names;

@@ -7,6 +7,18 @@
 #include "hw/text/words.h"
 
 namespace tessera::hw {
+namespace {
+
+std::string function_hint(std::span<const Fabric* const> fabrics, std::string_view name) {
+  for (const Fabric* fabric : fabrics) {
+    for (const std::string_view function : {"block", "ring", "torus", "switch"}) {
+      if (fabric->call(function, name)) return fmt::format("; {}{{{}}} stands for its nodes", function, name);
+    }
+  }
+  return {};
+}
+
+}  // namespace
 
 void Cluster::add(std::unique_ptr<Fabric> fabric) {
   fabric->offset_ = fabric_things_;
@@ -61,7 +73,8 @@ Things Cluster::select(std::string_view list) const {
   Mask seen(nodes_.size());
   each_name(list, [&](std::string_view name) {
     const auto node = nodes_.find(name);
-    if (!node) throw BadInput("{} has no node named '{}'", this->name(), name);
+    if (!node)
+      throw BadInput("{} has no node named '{}'{}", this->name(), name, function_hint(fabrics_, name));
     if (!seen.test(*node)) units.add(*node);
     seen.set(*node);
   });

@@ -113,7 +113,7 @@ Floor Toruses::floor() const {
     Floor::Panel panel{fmt::format("{} {}", group_name(floor.panels.size()), dims_text(torus.dims))};
     for (int z = 0; z < torus.dims[2]; ++z) {
       for (int y = 0; y < torus.dims[1]; ++y) {
-        Floor::Cell line{fmt::format("y{} z{}", y, z), z, y};
+        Floor::Cell line{fmt::format("y{}z{}", y, z), z, y};
         for (const Thing node : std::span(torus.cells).subspan(torus.cell_at({0, y, z}), torus.dims[0])) {
           if (node != Torus3d::kHole) line.units.add(node);
         }

@@ -75,8 +75,7 @@ Facts Hypercube::describe() const {
     extents.push_back(axis.extent);
     speeds.push_back(axis.speed);
   }
-  Facts facts{{"kind", std::string(kind())},
-              {"nodes", std::int64_t{plan_.first_node.back()}},
+  Facts facts{{"nodes", std::int64_t{plan_.first_node.back()}},
               {plan_.switch_kind == "host" ? "hosts" : "switches", std::int64_t{grid().size()}},
               {"dimensions", extents}};
   if (speeds[0] > 0) facts.push_back({"speeds", speeds});

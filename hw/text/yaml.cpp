@@ -155,6 +155,14 @@ Yaml Yaml::parse(const Source& source) {
   try {
     return Builder(source.name).read(source.text);
   } catch (const YAML::Exception& problem) {
+    // The parser's messages do not name what cannot be seen.
+    for (const Line& line : lines_of(source)) {
+      if (std::abs(static_cast<int>(line.number) - problem.mark.line) > 1) continue;
+      const std::string_view indent = line.text.substr(0, line.text.find_first_not_of(" \t"));
+      if (indent.find('\t') != std::string_view::npos) line.fail("YAML is indented with blanks, not tabs");
+      if (line.text.find("\u00a0") != std::string_view::npos)
+        line.fail("replace the no-break space with a blank");
+    }
     throw BadInput("{}:{}: {}", source.name, std::max(problem.mark.line, 0) + 1, problem.msg);
   }
 }

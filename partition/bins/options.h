@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <string_view>
+#include <utility>
 
 #include "hw/text/error.h"
 #include "partition/demand.h"
@@ -15,6 +17,19 @@ inline void refuse_boxes(const Request& request, std::string_view kind) {
                                                                 : "";
   if (!option.empty())
     throw BadInput("{} has no meaning on a {} topology; ask for nodes with -N or -w", option, kind);
+}
+
+// The options of Slurm's topologies. Among those, the ones that do not apply are ignored, as Slurm does.
+inline void refuse_grouping(const Request& request, std::string_view machine) {
+  const std::array<std::pair<bool, std::string_view>, 5> options{
+      {{request.segment != 0, "--segment"},
+       {request.consolidate_segments, "--consolidate-segments"},
+       {request.spread_segments, "--spread-segments"},
+       {request.exclusive_topo, "--exclusive=topo"},
+       {request.switches != 0, "--switches"}}};
+  for (const auto& [given, name] : options) {
+    if (given) throw BadInput("{} means nothing on {}", name, machine);
+  }
 }
 
 // Keeps the counts that are whole segments. Slurm tries only the least, and so does its method here.

@@ -4,6 +4,7 @@
 
 #include "hw/text/error.h"
 #include "hw/text/words.h"
+#include "partition/bins/options.h"
 #include "partition/ghc/check.h"
 #include "partition/ghc/reach.h"
 #include "partition/ghc/search/exact.h"
@@ -60,16 +61,8 @@ class HypercubeFamily final : public Family {
         hilbert_(stock_, selection_, judge_) {}
 
   void prepare(Demand& demand) const override {
-    const Request& request = demand.request;
-    const char* const option = request.bg_shape              ? "--bg-shape"
-                               : !request.corner.empty()     ? "--corner"
-                               : !request.bg_pattern.empty() ? "--bg-pattern"
-                                                             : nullptr;
-    if (option) throw BadInput("{} is for a torus, and this is a hypercube; ask for nodes with -N", option);
-    if (request.switches != 0)
-      throw BadInput("--switches is for a tree; a hypercube packs every job as tightly as it can");
-    if (request.exclusive_topo)
-      throw BadInput("--exclusive=topo is for blocks and rings, and this is a hypercube");
+    bins::refuse_boxes(demand.request, cube_.kind());
+    bins::refuse_grouping(demand.request, "a hypercube, which packs every job as tightly as it can");
   }
 
   void propose(const Search& search, Proposals& proposals) override {
@@ -82,6 +75,12 @@ class HypercubeFamily final : public Family {
       for (const hw::Thing node : search.demand.required) search.quota.give_back(node);
       if (proposals.done()) return;
     }
+  }
+
+  bool joined(const Claim& claim, const hw::Mask& healthy) override {
+    survey(healthy);
+    const auto with_first = [&](hw::Thing node) { return island_of(node) == island_of(claim.units.front()); };
+    return reach().islands() == 1 || std::ranges::all_of(claim.units, with_first);
   }
 
   std::optional<std::string> check(const Demand& /*demand*/, const Claim& claim) const override {
@@ -135,10 +134,14 @@ class HypercubeFamily final : public Family {
     }
   }
 
-  // Looks at the network, and counts the usable nodes of each island.
+  void survey(const hw::Mask& healthy) {
+    const bool intact = healthy.all(hw::Run{cube_.first_thing(), cube_.thing_count()});
+    condition_ = intact ? &intact_ : &damaged_.update(healthy);
+  }
+
+  // Counts the usable nodes of each island.
   void take_census(const Search& search) {
-    const bool intact = search.state.healthy.all(hw::Run{cube_.first_thing(), cube_.thing_count()});
-    condition_ = intact ? &intact_ : &damaged_.update(search.state.healthy);
+    survey(search.state.healthy);
     load_usable(search);
     census_[0] = free_.count(nodes_);
     if (reach().islands() == 1) return;

@@ -86,8 +86,10 @@ class PieceFamily final : public Family {
     if (!sites_->are_rings()) {
       if (size == search.count)
         return fmt::format("no placement of {} is free{}", counted(size, "node"), listed);
-      return fmt::format("{} disjoint placements of {} are not free{}", search.count / size,
-                         counted(size, "node"), listed);
+      return fmt::format(
+          "{} {} disjoint placements of {}{}",
+          request.method == Method::baseline ? "Slurm's method does not find" : "the free nodes do not hold",
+          search.count / size, counted(size, "node"), listed);
     }
     if (size == search.count)
       return fmt::format("no {} has {} in a row{}", ring, counted(size, "free node"), listed);

@@ -8,6 +8,7 @@
 
 #include "hw/text/error.h"
 #include "hw/text/words.h"
+#include "partition/bins/options.h"
 #include "partition/torus/forms.h"
 
 namespace tessera::partition::torus {
@@ -20,18 +21,6 @@ using hw::bgq::volume;
 Connectivities connectivity_of(const Request& request) {
   constexpr Connectivity kMesh = Connectivity::mesh;
   return request.bg_connectivity.value_or(Connectivities{kMesh, kMesh, kMesh, kMesh});
-}
-
-void refuse_foreign_options(const Request& request) {
-  const std::array<std::pair<bool, std::string_view>, 5> options{
-      {{request.segment != 0, "--segment"},
-       {request.consolidate_segments, "--consolidate-segments"},
-       {request.spread_segments, "--spread-segments"},
-       {request.exclusive_topo, "--exclusive=topo"},
-       {request.switches != 0, "--switches"}}};
-  for (const auto& [given, name] : options) {
-    if (given) throw BadInput("{} means nothing on a Blue Gene, where a job gets one block of its own", name);
-  }
 }
 
 std::string no_torus(std::string_view what, const Hardware& hardware) {
@@ -63,7 +52,7 @@ Planner::Planner(const Hardware& hardware) : hardware_(hardware) {
 
 void Planner::prepare(Demand& demand) const {
   const Request& request = demand.request;
-  refuse_foreign_options(request);
+  bins::refuse_grouping(request, "a Blue Gene, where a job gets one block of its own");
   Plan plan{.gaps = hardware_.pass_through() && request.corner.empty() && request.bg_pattern.empty()};
   read_corner(request.corner, plan);
   if (!request.bg_pattern.empty()) {

@@ -186,5 +186,11 @@ TEST(Cluster, EveryViewDrawsEachOfItsNodesOnce) {
   }
 }
 
+TEST(ClusterFile, NamesACauseThatCannotBeSeen) {
+  EXPECT_EQ(complaint_about("flat:\n\tnodes: a\n"), "site:2: YAML is indented with blanks, not tabs");
+  EXPECT_EQ(complaint_about("name:\u00a0a\nflat: {nodes: a}\n"),
+            "site:1: replace the no-break space with a blank");
+}
+
 }  // namespace
 }  // namespace tessera::hw

@@ -298,13 +298,26 @@ TEST(HypercubeFamily, AnIslandIsNeverMixedWithTheRest) {
   EXPECT_EQ(yard.needs(), "sw0 sw0:sw2 sw2");
 }
 
+TEST(HypercubeFamily, TwoFailuresCanCutAJobThatNeitherCutsAlone) {
+  Yard yard("crow5");
+  yard.run("-N32");
+  for (const char* link : {"crow01:ether", "crow01:crow02"}) {
+    yard.fail(link);
+    EXPECT_TRUE(yard.engine.works(yard.claim, yard.state.healthy)) << link;
+  }
+  yard.fail("crow01:ether,crow01:crow02");
+  EXPECT_FALSE(yard.engine.works(yard.claim, yard.state.healthy));
+  yard.engine.release(yard.claim, yard.state);
+  EXPECT_TRUE(yard.run("-N32").ends_with("down: crow01:ether")) << yard.run("-N32");
+}
+
 TEST(HypercubeFamily, TakesOrRefusesOtherTopologiesOptions) {
   Yard yard("ghc:4x4");
   EXPECT_EQ(yard.run("--bg-size 4"), "node[0-3]");
-  EXPECT_EQ(yard.run("-N3 --segment=2"), "node[4-6]");
+  EXPECT_EQ(yard.run("-N3"), "node[4-6]");
   EXPECT_EQ(yard.run("-N2 -w node[8,13-14]"), "node[13-14]");
-  for (const char* request :
-       {"--bg-shape 1x1x1x1", "-N2 --corner R00-M0", "-N2 --switches=1", "-N2 --exclusive=topo"}) {
+  for (const char* request : {"--bg-shape 1x1x1x1", "-N2 --corner R00-M0", "-N2 --switches=1",
+                              "-N2 --segment=1", "-N2 --exclusive=topo"}) {
     EXPECT_THROW(yard.demand(request), BadInput) << request;
   }
 }
