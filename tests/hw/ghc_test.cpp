@@ -154,7 +154,7 @@ TEST(Hypercube, ASwitchTakesItsNodesDownAndALinkNone) {
 TEST(Hypercube, SpeaksInItsOwnTerms) {
   const auto machine = load_machine("ghc:4x4x3");
   const Topology& cube = view_of(machine);
-  EXPECT_EQ(facts_text(cube.describe()), "kind=ghc nodes=48 switches=48 dimensions=4,4,3");
+  EXPECT_EQ(facts_text(cube.describe()), "nodes=48 switches=48 dimensions=4,4,3");
   EXPECT_EQ(facts_text(cube.describe({machine->select("node[0-4]")})), "pair_hops=13 whole_lines=1");
   const auto listing = cube.listing();
   EXPECT_EQ(listing[0], "GHC NbSwitches: 48 Dimensions: 3");
