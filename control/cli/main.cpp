@@ -26,6 +26,7 @@ constexpr std::array kCommands{
     kit::Command{"hw", "List hardware, and set its status", hardware},
     kit::Command{"service", "Take hardware out for repair, and back", service},
     kit::Command{"events", "Print or follow the event log", events},
+    kit::Command{"web", "Serve a live page and metrics on this host", nullptr},
     kit::Command{"reload", "Change the machines or the configuration while jobs run", reload},
     kit::Command{"audit", "Check the stored state against the rules", nullptr},
     kit::Command{"backup", "Copy the stored state", nullptr},
