@@ -41,7 +41,7 @@ class Obstacles {
       name_failures();
       name_holders();
     } else if (meet(forecast_.at(now_, job_.duration()))) {
-      name_reservations();
+      name_reservations(*job_.find_any(plain));
     } else {
       meet(forecast_.at(now_, job_.duration(), others()));
       name_plans();
@@ -131,7 +131,9 @@ class Obstacles {
                                    start > now_ ? begins(start) : "ends before a block could boot"));
   }
 
-  void name_reservations() {
+  // The engine's nearest miss may have only running jobs in its way, but what fits now has a reservation.
+  void name_reservations(const Claim& fits) {
+    for (const hw::Things* things : {&fits.units, &fits.wires, &fits.fenced}) things_.set(*things);
     things_.set(failed_.units);  // maintenance counts as a failure
     std::vector<std::string> described;
     for (const auto& [name, reservation] : system_.reservations) {
