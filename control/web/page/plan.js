@@ -12,7 +12,7 @@ const greatest = (list, measure) => list.reduce((most, each) => Math.max(most, m
 function fold(panel, label) {
   const rows = greatest(panel.cells, (cell) => cell.row + 1);
   const columns = greatest(panel.cells, (cell) => cell.column + 1);
-  const height = rows > 2 * columns ? Math.min(rows, TALLEST) : rows;
+  const height = rows > Math.max(TALLEST, 2 * columns) ? Math.max(4, columns) : rows;
   const shared = { columns, rows: height, label, units: greatest(panel.cells, (cell) => cell.names.length) };
   const strips = [];
   for (const cell of panel.cells) {
@@ -34,7 +34,7 @@ function across(units, aspect) {
 
 function measure(strip, { pitch, aspect, labels }) {
   const columns = across(strip.units, aspect);
-  const gap = Math.min(10, Math.ceil(pitch / 2.5));
+  const gap = strip.units === 1 && !labels ? 0 : Math.min(10, Math.ceil(pitch / 2.5));
   const head = labels && strip.label > 0 ? LINE : 0;
   const stepX = Math.max(columns * pitch, head && Math.ceil(strip.label)) + gap;
   const stepY = Math.ceil(strip.units / columns) * pitch + head + gap;
