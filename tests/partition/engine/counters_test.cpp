@@ -25,6 +25,7 @@ struct Ground {
   std::string machine;
   int places;
   std::function<bool(Set)> legal;
+  bool adds_to_list = true;  // whether -w may name fewer nodes than the job takes
 };
 
 bool any_set(Set /*set*/) { return true; }
@@ -118,6 +119,7 @@ struct Model {
   int largest(const Job& job, const Ground& ground) const {
     int most = 0;
     for (Set set = 1; set < 1U << ground.places; ++set) {
+      if (!ground.adds_to_list && job.listed != 0 && !inside(set, job.listed)) continue;
       if (std::popcount(set) > most && ground.legal(set) && allows(job, set)) most = std::popcount(set);
     }
     return most;
@@ -260,7 +262,9 @@ TEST(Counters, OnBlocks) {
        in_fewest_blocks});
 }
 
-TEST(Counters, OnARing) { agrees_with_the_model({"RingName=r Nodes=n[1-8]\n", 8, on_an_arc_of_eight}); }
+TEST(Counters, OnARing) {
+  agrees_with_the_model({"RingName=r Nodes=n[1-8]\n", 8, on_an_arc_of_eight, /*adds_to_list=*/false});
+}
 TEST(Counters, OnAHypercube) { agrees_with_the_model({"ghc:3x3", 9, any_set}); }
 TEST(Counters, OnBlueGene) { agrees_with_the_model({"bgq:1x1x2x2", 4, in_a_box}); }
 
