@@ -14,7 +14,8 @@ install(EXPORT libraries NAMESPACE Tessera:: FILE TesseraTargets.cmake DESTINATI
 write_basic_package_version_file(TesseraConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES TesseraConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/TesseraConfigVersion.cmake DESTINATION lib/cmake/Tessera)
 
-install(DIRECTORY ../configs ../examples DESTINATION share/tessera USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ../configs ../examples DESTINATION share/tessera PATTERN __pycache__ EXCLUDE
+        REGEX "\\.(sh|py)$" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(FILES site.yaml DESTINATION share/tessera)
 install(FILES tessera.service DESTINATION lib/systemd/system)
 file(GLOB top_pages CONFIGURE_DEPENDS ../*.md)
