@@ -32,7 +32,7 @@ bool Client::connect() {
 
 void Client::reconnect() {
   // A script in a job should outlast a restart. A person at a prompt would rather hear at once.
-  const bool patient = was_served_ || std::getenv("TESSERA_JOB_ID") != nullptr;
+  const bool patient = may_wait_ && (was_served_ || std::getenv("TESSERA_JOB_ID") != nullptr);
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
   while (!connect()) {
     if (!patient)

@@ -16,6 +16,9 @@ class Client {
   // waits a minute for the next one and asks again; the request takes effect once.
   Reply call(Request request);
 
+  // Makes call() throw at once, and not wait, while there is no daemon.
+  void never_wait() { may_wait_ = false; }
+
   // Whether a daemon is listening now.
   bool connect();
 
@@ -29,6 +32,7 @@ class Client {
   Descriptor socket_;
   FrameReader frames_{kLargestReply};
   bool was_served_ = false;
+  bool may_wait_ = true;
 };
 
 // One request on a connection of its own.

@@ -10,6 +10,8 @@ namespace tessera::web {
 // nothing. One object serves one HTTP request: it fails at once if no daemon is there, and finds a new one.
 class Questions {
  public:
+  Questions() { client_.never_wait(); }
+
   protocol::Daemon daemon();
   protocol::Site site();
   protocol::Overview survey(const protocol::Survey& wanted = {});

@@ -105,6 +105,13 @@ def test_jobs_stay_off_a_reservation_which_outlasts_a_restart(racks):
     assert state(racks, waiting) == "running"
 
 
+def test_a_reservation_is_named_though_a_job_is_nearer_to_giving_way(site):
+    site.up("--machine nvl72:2")
+    site.submit(f"-N1 {SLEEP}")
+    site.run("tessera reserve --name course -N18 --start now+1hour --duration 60")
+    assert why(site, site.submit(f"-N18 {SLEEP}"))["reservations"] == ["course"]
+
+
 def test_a_clash_names_the_other_party(racks):
     job = racks.submit(f"-w 'gb[001-018]' --time 120 {SLEEP}")
     later = "tessera reserve --start now+1hour --duration 60"

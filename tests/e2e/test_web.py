@@ -291,3 +291,14 @@ def test_it_says_when_the_daemon_is_gone_and_finds_the_next(fermi, page):
     fermi.up()
     fermi.submit("--bg-size 512 --hold -J afterwards -- true")
     page.await_text("body:not(.stale) #jobs", "afterwards")
+
+
+def test_an_ended_job_can_be_chosen_from_one_users_list(fermi, page):
+    number = fermi.submit("--bg-size 512 -- sh -c 'exit 7'")
+    job = fermi.await_state(number, "failed")
+    page.open(f"{Web(fermi).url}#list=ended&user=nobody")
+    page.await_text("#jobs", "No jobs")
+    page.enter("#user", job["user"])
+    page.await_text("#jobs", "exit status 7")
+    page.press("#jobs tbody tr")
+    page.await_text("#subject", job["nodes"])

@@ -15,7 +15,7 @@ export function blockColour(block) {
 
 // From pale to deep blue, and a full layer stands apart.
 export const loadColour = (load) =>
-  load >= 1 ? "#4b1170" : `oklch(${(0.95 - 0.45 * load).toFixed(2)} ${(0.04 + 0.1 * load).toFixed(2)} ${(190 + 70 * load).toFixed()})`;
+  load >= 1 ? "#4b1170" : `oklch(${0.95 - 0.45 * load} ${0.04 + 0.1 * load} ${190 + 70 * load})`;
 
 export const faultColour = (item) => (["drained", "failure"].includes(item.status) ? COLOURS.drained : COLOURS.down);
 

@@ -16,11 +16,13 @@ function curve(from, to, axis) {
   const length = Math.hypot(x2 - x1, y2 - y1) || 1;
   const bow = Math.min(0.22, 44 / length);
   const dot = (x, y) => `M${x - 1.5} ${y}a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0 -3 0`;
-  return `M${x1} ${y1}Q${(x1 + x2) / 2 - (y2 - y1) * bow} ${(y1 + y2) / 2 + (x2 - x1) * bow} ${x2} ${y2}${dot(x1, y1)}${dot(x2, y2)}`;
+  const pull = [(x1 + x2) / 2 - (y2 - y1) * bow, (y1 + y2) / 2 + (x2 - x1) * bow];
+  return `M${x1} ${y1}Q${pull} ${x2} ${y2}${dot(x1, y1)}${dot(x2, y2)}`;
 }
 
 function cable(cells, { name, from, to, axis }, look) {
-  return cells.has(from) && cells.has(to) && svg("path", { ...look, "data-name": name, d: curve(cells.get(from), cells.get(to), axis) });
+  if (!cells.has(from) || !cells.has(to)) return;
+  return svg("path", { ...look, "data-name": name, d: curve(cells.get(from), cells.get(to), axis) });
 }
 
 function passage(cell) {
@@ -43,7 +45,8 @@ function chosenCables({ cells, subject, hiddenAxes, pointed }) {
   const shown = (subject?.cables ?? []).filter((each) => !hiddenAxes.has(each.axis));
   const isPointed = (each) => each.from === pointed || each.to === pointed;
   const usual = shown.some(isPointed) ? "cable away" : shown.length > MANY_CABLES ? "cable thin" : "cable";
-  return shown.map((each) => cable(cells, each, { class: isPointed(each) ? "cable" : usual, stroke: axisColour(each.axis) }));
+  return shown.map((each) =>
+    cable(cells, each, { class: isPointed(each) ? "cable" : usual, stroke: axisColour(each.axis) }));
 }
 
 export function overlay(scene) {

@@ -27,7 +27,8 @@ function summary(partition) {
 
 function legend(partition, byLoad) {
   const key = (colour, ...text) => html("span", {}, swatch(colour), text);
-  const state = (name) => nodesIn(partition, name) > 0 && key(COLOURS[name], `${name} `, faint(number(nodesIn(partition, name))));
+  const state = (name) =>
+    nodesIn(partition, name) > 0 && key(COLOURS[name], `${name} `, faint(number(nodesIn(partition, name))));
   if (!byLoad) return STATES.map(state);
   const loads = [0, 0.25, 0.5, 0.75, 0.95].map((load) => key(loadColour(load), percent(load)));
   return [loads, key(loadColour(1), "full"), key(COLOURS.free, "in no layer"), state("drained"), state("down")];

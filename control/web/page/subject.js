@@ -6,6 +6,7 @@ import { hiddenAxes, layOut, occupants } from "./floor.js";
 import { axisName, counted, duration, jobName, jobNumber, limit, moment, number, shortJob, spaced } from "./words.js";
 
 const MOST_LINKS = 60;
+const LONGEST_FACT = 200;
 
 function links(kind, names) {
   const link = (name) => [html("a", { href: choosing(kind, name) }, kind === "job" ? shortJob(name) : name), " "];
@@ -33,12 +34,13 @@ function cableSwitches(cables) {
 
 function placeFields({ block, cables, passes }) {
   if (!block) return [];
+  const isNews = ({ value }) => value !== block.nodes && value.length <= LONGEST_FACT;
   return [
     ["shape", block.shape && `${block.shape}, torus ${block.torus}`],
     ["cables", cableSwitches(cables)],
     ["pass-through", links("hardware", passes)],
     ["where", places(block.nodes)],
-    ...block.facts.filter(({ value }) => value !== block.nodes && value.length <= 200).map(({ key, value }) => [spaced(key), value]),
+    ...block.facts.filter(isNews).map(({ key, value }) => [spaced(key), value]),
   ];
 }
 
@@ -58,6 +60,7 @@ function waitFields(reason) {
 
 function describeJob(subject) {
   const { job, reason } = subject;
+  const hasRun = job.start_time > 0 && job.end_time > 0;
   return [`Job ${jobNumber(job)}`, reason?.reason || job.reason, [
     ["name", jobName(job)],
     ["user", job.user],
@@ -69,7 +72,8 @@ function describeJob(subject) {
     ["submitted", moment(job.submit_time)],
     ["depends on", job.dependency],
     ["ended", moment(job.end_time)],
-    ["ran", job.end_time && job.start_time && [`${duration(job.end_time - job.start_time)} on `, places(job.nodes) || "the front end"]],
+    ["ran", hasRun && duration(job.end_time - job.start_time)],
+    ["where", hasRun && places(job.nodes)],
     ["exit status", job.exit_status?.toString()],
     ...waitFields(reason),
     ...placeFields(subject),
@@ -117,7 +121,13 @@ const describeItem = ({ item, faults }) => [item.location, item.reason, [
   ...occupantFields(),
 ]];
 
-const DESCRIBE = { job: describeJob, block: describeBlock, reservation: describeReservation, layer: describeLayer, hardware: describeItem };
+const DESCRIBE = {
+  job: describeJob,
+  block: describeBlock,
+  reservation: describeReservation,
+  layer: describeLayer,
+  hardware: describeItem,
+};
 
 // `subject` is the server's answer for `choice`, or its {refusal}.
 export function showSubject(choice, subject) {
