@@ -11,3 +11,4 @@ function(tessera_example name source)
 endfunction()
 
 tessera_example(where_am_i where_am_i.c)
+tessera_example(reorder reorder.cpp tessera_mapping)

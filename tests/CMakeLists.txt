@@ -37,6 +37,10 @@ tessera_benchmark(blocks tessera_partition)
 tessera_test(partition/engine tessera_partition test_allocations)
 tessera_benchmark(engine tessera_partition)
 tessera_test(runjob/order tessera_order)
+tessera_test(runjob/mapping tessera_mapping)
+# Debian's default Scotch has 32-bit weights, which real byte counts overflow.
+set(scotch /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scotch-int64)
+tessera_benchmark(mapping tessera_mapping ${scotch}/libscotch.so ${scotch}/libscotcherr.so)
 
 tessera_benchmark(daemon tessera_protocol ${SQLITECPP} sqlite3 Threads::Threads)
 target_compile_definitions(bench_daemon PRIVATE TESSERA_COMMAND="$<TARGET_FILE:tessera>")

@@ -19,7 +19,7 @@ namespace {
 
 // How many times each method runs. It follows from the effort and the size of the problem alone.
 struct Plan {
-  int folds = 1;
+  int folds = 2;
   int bisections = 1;
   Bisection bisection{};
   std::int64_t annealing = 0;  // work, over all chains
@@ -33,10 +33,10 @@ Plan plan_for(const Graph& graph, const Target& target, double work) {
   const double ranks = graph.size(), size = 4 * ranks + static_cast<double>(graph.edges().size());
   const double rounds = std::log2(std::min<double>(ranks, target.nodes()) + 1);
   const double cuts = 0.5 * work / (kCutWork * size * rounds / 2);  // that the budget would pay for
-  const int tries = static_cast<int>(std::clamp(std::sqrt(cuts), 1.0, 16.0));
-  return {.folds = work < 1e9 ? 4 : 16,
-          .bisections = cuts < 1 ? 1 : 2 * static_cast<int>(std::clamp(cuts / tries / 3, 1.0, 8.0)),
-          .bisection = {.tries = tries, .revisits = cuts < 2 ? 0 : 1},
+  const int tries = static_cast<int>(std::clamp(std::sqrt(cuts), 1.0, 6.0));
+  return {.folds = work < 3e9 ? 4 : 16,
+          .bisections = cuts < 1 ? 1 : 2 * static_cast<int>(std::clamp(cuts / tries / 3, 1.0, 32.0)),
+          .bisection = {.tries = tries, .revisits = cuts < 2 ? 0 : std::min(tries, 4)},
           .annealing = static_cast<std::int64_t>(work * 0.6),
           .rounds = static_cast<int>(std::clamp(work / (ranks * ranks * 4e4), 1.0, 12.0))};
 }
@@ -47,6 +47,21 @@ double work_for(const Graph& graph, Effort effort) {
   if (effort == Effort::fast) return 0;
   const double normal = std::min({ranks * ranks * 4e4, std::max(2.5e8, ranks * 8e4), 2.5e9});
   return effort == Effort::normal ? normal : std::min(24 * normal, 2e10);
+}
+
+// The same factor at both ends of an edge.
+Graph jittered(const Graph& graph, const Random& random) {
+  Graph result;
+  result.reserve(graph.size(), graph.edges().size());
+  for (int rank = 0; rank < graph.size(); ++rank) {
+    for (const auto& [peer, bytes] : graph.edges(rank)) {
+      const double luck =
+          random.fork(std::int64_t{std::min(rank, peer)} * graph.size() + std::max(rank, peer)).uniform();
+      result.add(peer, bytes - static_cast<Bytes>(0.6 * luck * static_cast<double>(bytes)));
+    }
+    result.close();
+  }
+  return result;
 }
 
 class Search {
@@ -104,14 +119,24 @@ class Search {
     });
   }
 
-  // Returns whether that settles the matter.
+  // One fold in ten or so ends a little short of the best, so they go on until several agree. With mixed
+  // radices even two may agree on a poor one. Returns whether that settles the matter.
   bool fold_grid() {
+    constexpr int kMostBatches = 4;
     const std::optional<Grid> grid = recognise_grid(graph_);
+    if (!grid) return false;
     std::vector<Task> tasks;
-    if (grid) add_folds(tasks, "folded grid", *grid, Code::reflected, 2 * plan_.folds);
-    if (!grid || run_all("folding the grid", tasks).empty() || found_[0].method != "folded grid")
-      return false;
-    return fills_nodes(found_[0].node_of) && (work_ == 0 || is_seamless(found_[0].node_of));
+    add_folds(tasks, "folded grid", *grid, Code::reflected, plan_.folds);
+    std::vector<Bytes> costs;
+    for (int batch = 0; batch < kMostBatches; ++batch) {
+      std::ranges::copy(run_all("folding the grid", tasks), std::back_inserter(costs));
+      const bool agreed = 2 * std::ranges::count(costs, std::ranges::min(costs)) > plan_.folds;
+      if (agreed && (std::has_single_bit<unsigned>(graph_.size()) || costs[0] == INT64_MAX ||
+                     is_seamless(found_[0].node_of)))
+        break;
+    }
+    return found_[0].cost == std::ranges::min(costs) && fills_nodes(found_[0].node_of) &&
+           (work_ == 0 || is_seamless(found_[0].node_of));
   }
 
   bool fills_nodes(std::span<const int> node_of) const {
@@ -130,19 +155,34 @@ class Search {
     return true;
   }
 
+  // Bisection is greedy, and would make the same early mistake every time. So later runs differ: in how they
+  // cut the nodes, and in weights that are a little off.
   void construct() {
-    const Domains domains(target_);
-    const std::optional<Grid> strided = grid_by_strides(graph_);
-    std::vector<Task> tasks(plan_.bisections, [&](const Random& random) {
-      return Candidate{"bisection", bisect(graph_, domains, plan_.bisection, random)};
-    });
+    const Domains compact(target_);
+    const std::optional<Domains> slabs = plan_.bisections > 1 && compact.ever_leans()
+                                             ? std::optional(Domains(target_, Domains::Form::slabs))
+                                             : std::nullopt;
+    const std::optional<Grid> strided = grid_by_strides(graph_),
+                              transposed = recognise_transposed_rows(graph_);
+    std::vector<Task> tasks;
+    tasks.reserve(plan_.bisections);
+    for (int run = 0; run < plan_.bisections; ++run) {
+      tasks.emplace_back([&, run](const Random& random) {
+        const Domains& domains = slabs && run % 2 == 1 ? *slabs : compact;
+        return Candidate{"bisection", run < 2 ? bisect(graph_, domains, plan_.bisection, random)
+                                              : bisect(jittered(graph_, random.fork(run)), domains,
+                                                       plan_.bisection, random)};
+      });
+    }
     if (graph_.size() > kRanksWorthAllThreads && tasks.size() == 1)
       run_all("bisecting", std::exchange(tasks, {}));
     tasks.emplace_back([&](const Random&) {
       return Candidate{"grouping", group_upwards(graph_, target_, box_)};
     });
-    if (strided) add_folds(tasks, "folded strides", *strided, Code::reflected, plan_.folds);
-    if (strided) add_folds(tasks, "rank digits", *strided, Code::plain, plan_.folds);
+    const int folds = work_ > 0 ? plan_.folds : 1;
+    if (strided) add_folds(tasks, "folded strides", *strided, Code::reflected, folds);
+    if (strided) add_folds(tasks, "rank digits", *strided, Code::plain, folds);
+    if (transposed) add_folds(tasks, "folded transpose", *transposed, Code::plain, 2 * folds);
     run_all("bisecting and grouping", tasks);
   }
 
@@ -176,9 +216,10 @@ class Search {
   }
 
   // The right heat varies tenfold: a small job does best when it melts, and a large one never recovers from
-  // that. So short pilots try several, and the long runs start near the one that did best.
+  // that. So short pilots try several, and the long runs start near the one that did best, or the hottest of
+  // equals.
   void anneal() {
-    constexpr std::array kHeats{0.15, 0.3, 0.55, 1.0};
+    constexpr std::array kHeats{1.0, 0.55, 0.3, 0.15};
     const Annealer annealer(graph_, target_);
     if (!annealer.fits()) return;
     const auto chain = [&](double heat, std::int64_t work) -> Task {
@@ -190,11 +231,13 @@ class Search {
     std::vector<Task> pilots;
     for (const double heat : kHeats) pilots.push_back(chain(heat, plan_.annealing / 16));
     const std::vector<Bytes> costs = run_all("annealing: pilots", pilots);
-    const double heat = kHeats[std::min_element(costs.begin(), costs.end()) - costs.begin()];
+    std::vector<int> ranking = first_numbers(kHeats.size());
+    std::ranges::stable_sort(ranking, {}, [&](int pilot) { return costs[pilot]; });
+    const double heat = kHeats[ranking[0]], between = std::sqrt(heat * kHeats[ranking[1]]);
     const std::int64_t work = plan_.annealing * 3 / 8 / plan_.rounds;
     for (int round = 1; round <= plan_.rounds; ++round)
       run_all(fmt::format("annealing: round {} of {}", round, plan_.rounds),
-              {chain(heat, work), chain(heat * 1.5, work)});
+              {chain(heat, work), chain(round % 2 == 1 ? between : heat * 1.4, work)});
   }
 
   static constexpr int kRanksWorthAllThreads = 4096;

@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "hw/text/error.h"
 #include "runjob/mapping/support/parallel.h"
@@ -79,6 +81,21 @@ class Tally::Matrix {
                      kMostListedRanks);
     }
     set(from, to, get(from, to) + whole);
+  }
+
+  // For a row that is still empty. Returns its sum, or nothing unless all entries are small whole numbers.
+  TESSERA_VECTORIZED std::optional<Bytes> fill_row(int from, std::span<const double> bytes) {
+    std::uint32_t* row = &low_[from * pitch_];
+    Bytes sum = 0;
+    int odd = 0;
+    for (std::size_t to = 0; to < bytes.size(); ++to)
+      odd |= static_cast<int>(bytes[to] < 0) | static_cast<int>(bytes[to] > INT32_MAX) |
+             static_cast<int>(row[to] != 0);
+    if (odd != 0) return std::nullopt;
+    for (const double entry : bytes) odd |= static_cast<int>(static_cast<int>(entry) != entry);
+    if (odd != 0) return std::nullopt;
+    for (std::size_t to = 0; to < bytes.size(); ++to) sum += row[to] = static_cast<int>(bytes[to]);
+    return sum - std::exchange(row[from], 0);
   }
 
   // Puts the sum of the two directions, times `factor`, into both.
@@ -219,6 +236,14 @@ void Tally::add(int from, int to, double bytes) {
   if (matrix_) return matrix_->add(from, to, bytes);
   messages_.push_back({from, to, bytes});
   if (outgrows_list(std::ssize(messages_))) become_dense();
+}
+
+void Tally::add_row(int from, std::span<const double> bytes) {
+  if (const auto sum = matrix_ && flow_ == Flow::one_way ? matrix_->fill_row(from, bytes) : std::nullopt) {
+    if ((total_ += static_cast<double>(*sum)) > static_cast<double>(kMostBytes)) too_many_bytes();
+    return;
+  }
+  for (int to = 0; to < ranks_; ++to) add(from, to, bytes[to]);
 }
 
 double Tally::scale() const {

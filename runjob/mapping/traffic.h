@@ -64,6 +64,7 @@ class Tally {
 
   // Both ranks must be in range. What a rank sends to itself is ignored.
   void add(int from, int to, double bytes);
+  void add_row(int from, std::span<const double> bytes);  // to each rank
   Traffic finish() &&;
 
  private:

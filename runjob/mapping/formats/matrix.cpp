@@ -63,6 +63,31 @@ class Numbers {
   const char* at_;
 };
 
+// Digits and then `end`, which it passes; 0 for anything else.
+[[gnu::always_inline]] inline std::uint64_t plain_number(const char*& at, char end) {
+  constexpr int kMostDigits = 15;
+  const char* start = at;
+  std::uint64_t whole = 0;
+  for (unsigned digit = 0; (digit = *at - '0') < 10; ++at) whole = 10 * whole + digit;
+  if (*at != end || at - start > kMostDigits) return 0;
+  return ++at, whole;
+}
+
+// Nearly every line of a large file is three whole numbers with a blank between them. Returns how many it
+// took.
+std::int64_t take_plain_entries(LineStream& lines, std::uint64_t ranks, std::int64_t most, Tally& tally) {
+  std::int64_t taken = 0;
+  lines.take_lines([&](const char* at) -> const char* {
+    const std::uint64_t row = plain_number(at, ' '), column = plain_number(at, ' ');
+    const std::uint64_t bytes = plain_number(at, '\n');
+    if (row - 1 >= ranks || column - 1 >= ranks || bytes == 0 || taken == most) return nullptr;
+    tally.add(static_cast<int>(row - 1), static_cast<int>(column - 1),
+              static_cast<double>(static_cast<Bytes>(bytes)));
+    return ++taken, at - 1;
+  });
+  return taken;
+}
+
 bool next_data(LineStream& lines) {
   while (lines.next()) {
     if (!Numbers(lines.line()).is_remark()) return true;
@@ -113,6 +138,7 @@ Traffic read_matrix_market(LineStream& lines) {
     }
     tally.add(row - 1, column - 1, banner.weighted ? entry.take("the byte count") : 1);
     entry.expect_end("the entry");
+    if (banner.listed && banner.weighted) seen += take_plain_entries(lines, ranks, entries - seen - 1, tally);
   }
   if (seen < entries) throw BadInput("the file ends after {} of its {} entries", seen, entries);
   return std::move(tally).finish();
@@ -135,7 +161,7 @@ Traffic read_dense_text(LineStream& lines) {
     read_row(lines.line(), row);
     if (std::ssize(row) != ranks)
       throw BadInput("the matrix is ragged: the first row has {} columns, this one {}", ranks, row.size());
-    for (int peer = 0; peer < ranks; ++peer) tally.add(rank, peer, row[peer]);
+    tally.add_row(rank, row);
     ++rank;
   } while (next_data(lines));
   if (rank < ranks)

@@ -24,6 +24,17 @@ class LineStream {
     rest_.remove_prefix(end + 1);
     return true;
   }
+  // Offers the next lines to `take`, which sees a line's start and returns its newline, or null to leave it
+  // for next(). It saves a search for the end of each short line.
+  template <class Take>
+  void take_lines(const Take& take) {
+    for (const char* end = nullptr; !rest_.empty(); rest_.remove_prefix(end + 1 - rest_.data())) {
+      ++line_.number;
+      if ((end = take(rest_.data())) != nullptr) continue;
+      --line_.number;
+      break;
+    }
+  }
   const Line& line() const { return line_; }
 
  private:

@@ -36,7 +36,8 @@ class Round {
         const std::span<const int> batch = by_wave[wave];
         const bool large = batch.size() * members_[batch[0]].size() * how.tries >= kRanksWorthThreads;
         in_parallel(large ? how.threads : 1, static_cast<int>(batch.size()), [&](int at) {
-          cut(batch[at], how.tries, visit > 0, random.fork(job_domains_[batch[at]]).fork(visit));
+          cut(batch[at], visit > 0 ? 1 : how.tries, visit > 0,
+              random.fork(job_domains_[batch[at]]).fork(visit));
         });
       }
     }
@@ -112,6 +113,9 @@ class Round {
     const bool fits = piece.least == 0 || piece.most == std::ssize(ranks);
     Cut best = again || fits ? improve_cut(piece, std::move(side)) : Cut{{}, INT64_MAX};
     if (Cut fresh = find_cut(piece, tries, random); fresh.cost < best.cost) best = std::move(fresh);
+    if (leans_ && jobs() > 1) {
+      if (Cut led = follow_leans(piece); led.cost < best.cost) best = std::move(led);
+    }
     for (std::size_t i = 0; i < ranks.size(); ++i) domain_of_[ranks[i]] = lower + best.side[i];
   }
 

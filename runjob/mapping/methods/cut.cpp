@@ -256,6 +256,31 @@ Cut find_cut(const Piece& piece, int tries, Random& random) {
   return best;
 }
 
+Cut follow_leans(const Piece& piece) {
+  constexpr int kSmoothings = 3;
+  // Smoothing carries the leans to vertices that have none, and evens out those that contradict each other.
+  std::vector<float> felt(piece.lean.begin(), piece.lean.end());
+  for (int pass = 0; pass < kSmoothings; ++pass) {
+    const std::vector<float> before = felt;
+    for (int vertex = 0; vertex < piece.graph.size(); ++vertex) {
+      float sum = 0, all = 1;
+      for (const auto& [peer, bytes] : piece.graph.edges(vertex)) {
+        sum += static_cast<float>(bytes) * before[peer];
+        all += static_cast<float>(bytes);
+      }
+      felt[vertex] = (before[vertex] + 2 * sum / all) / 3;
+    }
+  }
+  std::vector<std::pair<float, int>> ranked(felt.size());
+  for (int vertex = 0; vertex < piece.graph.size(); ++vertex) ranked[vertex] = {felt[vertex], vertex};
+  const int lower = std::clamp<int>(std::ranges::count_if(ranked, [](auto one) { return one.first > 0; }),
+                                    piece.least, piece.most);
+  std::ranges::nth_element(ranked, ranked.end() - lower);
+  std::vector<std::uint8_t> side(ranked.size(), 1);
+  for (const auto& one : std::span(ranked).last(lower)) side[one.second] = 0;
+  return improve_cut(piece, std::move(side));
+}
+
 Cut improve_cut(const Piece& piece, std::vector<std::uint8_t> side) {
   return Mover(piece).improve(std::move(side));
 }

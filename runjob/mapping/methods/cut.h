@@ -26,6 +26,10 @@ struct Cut {
 // for balance throughout, as Scotch does at tolerance 0, costs up to three times the bytes.
 Cut find_cut(const Piece& piece, int tries, Random& random);
 
+// Starts from the sides that the vertices lean to. Regular traffic has many cuts that cross as few bytes, and
+// this finds the one that agrees with the neighbours'.
+Cut follow_leans(const Piece& piece);
+
 // Improves a given cut by moving single vertices.
 Cut improve_cut(const Piece& piece, std::vector<std::uint8_t> side);
 

@@ -2,10 +2,11 @@
 
 namespace tessera::mapping {
 
-Domains::Domains(const Target& target) : target_(target), nodes_(target.usable_nodes()) {
+Domains::Domains(const Target& target, Form form)
+    : target_(target), form_(form), nodes_(target.usable_nodes()) {
   domains_.reserve(2 * nodes_.size());
   spans_.reserve(2 * nodes_.size() * target.dimensions().size());
-  cut(add(0, static_cast<int>(nodes_.size())));
+  cut(add(0, static_cast<int>(nodes_.size())), -1);
 }
 
 int Domains::add(int begin, int end) {
@@ -46,7 +47,8 @@ double Domains::price(int domain, int dimension) const {
 }
 
 // Returns -1 if the nodes all share one point.
-int Domains::choose_dimension(int domain) const {
+int Domains::choose_dimension(int domain, int last) const {
+  if (form_ == Form::slabs && last >= 0 && price(domain, last) >= 0) return last;
   int chosen = -1;
   double highest = -1;
   for (int d = 0; d < std::ssize(target_.dimensions()); ++d) {
@@ -99,10 +101,10 @@ int Domains::part_graph(int domain) {
   return domains_[domain].begin + half;
 }
 
-void Domains::cut(int domain) {
+void Domains::cut(int domain, int last) {
   const int begin = domains_[domain].begin, end = domains_[domain].end;
   if (end - begin == 1) return;
-  const int dimension = target_.is_graph() ? 0 : choose_dimension(domain);
+  const int dimension = target_.is_graph() ? 0 : choose_dimension(domain, last);
   const int middle = target_.is_graph() ? part_graph(domain)
                      : dimension < 0    ? (begin + end) / 2
                                         : part_along(domain, dimension);
@@ -110,8 +112,8 @@ void Domains::cut(int domain) {
   add(middle, end);
   domains_[domain].lower = lower;
   domains_[domain].dimension = std::max(dimension, 0);
-  cut(lower);
-  cut(lower + 1);
+  cut(lower, dimension);
+  cut(lower + 1, dimension);
 }
 
 double Domains::lean(int domain, int other) const {

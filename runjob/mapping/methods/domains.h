@@ -19,8 +19,10 @@ class Domains {
     int dimension = 0;  // that parts them
   };
 
-  // Each cut crosses the dimension that costs most.
-  explicit Domains(const Target& target);
+  // Each cut crosses the dimension that costs most, so that domains are compact. For slabs it crosses the
+  // dimension of the last cut while it can, so that domains keep whole rings.
+  enum class Form : std::uint8_t { compact, slabs };
+  explicit Domains(const Target& target, Form form = Form::compact);
 
   const Domain& operator[](int domain) const { return domains_[domain]; }
   std::span<const int> nodes() const { return nodes_; }
@@ -42,12 +44,13 @@ class Domains {
   int add(int begin, int end);
   int centre_of(std::span<const int> nodes) const;
   double price(int domain, int dimension) const;
-  int choose_dimension(int domain) const;
+  int choose_dimension(int domain, int last) const;
   int part_along(int domain, int dimension);
   int part_graph(int domain);
-  void cut(int domain);
+  void cut(int domain, int last);
 
   const Target& target_;
+  Form form_;
   std::vector<int> nodes_;
   std::vector<Domain> domains_;
   std::vector<Span> spans_;  // of each domain in each dimension; in a graph, the domain's centre

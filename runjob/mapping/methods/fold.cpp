@@ -15,15 +15,38 @@ constexpr int kMostDigits = 32;
 constexpr int kSamples = 256;
 using Digits = std::array<int, kMostDigits>;
 
-// How the points of a grid are written: for each axis its radices, the least significant first.
+// The radices of each axis, the least significant first. `padded` rounds each length up to a power of two,
+// for grids whose own factors fit nowhere. The order is random, but mostly starts with the factors of a
+// compact block of `slots` ranks, since only low digits are worth keeping within a node.
+std::vector<std::vector<int>> radices_of(const Grid& grid, bool padded, int slots, Random& random) {
+  std::vector<std::vector<int>> radices;
+  for (const int length : grid.lengths) {
+    radices.push_back(prime_factors(padded ? static_cast<int>(std::bit_ceil<unsigned>(length)) : length));
+    random.shuffle(radices.back());
+  }
+  std::vector<int> primes = prime_factors(random.below(8) == 0 ? 1 : slots),
+                   axes = first_numbers(radices.size());
+  std::vector<int> block(axes.size(), 1), low(axes.size());
+  random.shuffle(axes);
+  for (; !primes.empty(); primes.pop_back()) {
+    std::ranges::stable_sort(axes, {}, [&](int axis) { return block[axis]; });
+    for (const int axis : axes) {
+      const auto digit = std::find(radices[axis].begin() + low[axis], radices[axis].end(), primes.back());
+      if (digit == radices[axis].end()) continue;
+      std::swap(*digit, radices[axis][low[axis]++]);
+      block[axis] *= primes.back();
+      break;
+    }
+  }
+  return radices;
+}
+
+// How the points of a grid are written.
 class Numerals {
  public:
-  // `padded` rounds each length up to a power of two, for grids whose own factors fit nowhere.
-  Numerals(const Grid& grid, Code code, bool padded, Random& random) : grid_(grid) {
-    for (const int length : grid.lengths) {
-      std::vector<int> factors =
-          prime_factors(padded ? static_cast<int>(std::bit_ceil<unsigned>(length)) : length);
-      random.shuffle(factors);
+  Numerals(const Grid& grid, Code code, const std::vector<std::vector<int>>& radices) : grid_(grid) {
+    for (const std::vector<int>& factors : radices) {
+      const int length = grid.lengths[axes_.size()];
       Axis& axis = axes_.emplace_back(Axis{radices_.size(), factors.size(), {}});
       radices_.insert(radices_.end(), factors.begin(), factors.end());
       for (int value = 0; value < length; ++value) spell(value, factors, code, axis.digits);
@@ -281,7 +304,7 @@ class Deal {
 std::vector<int> fold(const Graph& graph, const Grid& grid, Code code, const Box& box, Random random) {
   constexpr int kStarts = 8;
   for (const bool padded : {false, true}) {
-    const Numerals numerals(grid, code, padded, random);
+    const Numerals numerals(grid, code, radices_of(grid, padded, box.point_slots, random));
     Deal deal(box, numerals.radices());
     int starts = numerals.radices().size() < kMostDigits ? kStarts : 0;
     while (starts > 0 && !deal.start(random)) --starts;

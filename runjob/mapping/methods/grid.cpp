@@ -30,9 +30,7 @@ class Factoring {
       for (int vertex = 0; vertex < graph_.size(); ++vertex)
         grid.point_of[vertex] += static_cast<int>(stride) * position[labels(vertex)[axis]];
     }
-    const std::vector<int> vertex_at = positions_in(grid.point_of, graph_.size());
-    if (std::find(vertex_at.begin(), vertex_at.end(), -1) != vertex_at.end()) return std::nullopt;
-    return grid;
+    return grid.is_full() ? std::optional(std::move(grid)) : std::nullopt;
   }
 
  private:
@@ -136,6 +134,8 @@ std::optional<int> find_corner(const Graph& graph, Bytes least) {
 }
 
 }  // namespace
+
+bool Grid::is_full() const { return std::ranges::count(positions_in(point_of, point_of.size()), -1) == 0; }
 
 std::optional<Grid> recognise_grid(const Graph& graph) {
   constexpr int kBinShift = 21;  // leaves a float's exponent and two more bits: four bins to the octave
