@@ -45,6 +45,19 @@ Graph Graph::heavier(Bytes least) const {
   return result;
 }
 
+std::vector<int> Graph::breadth_first() const {
+  std::vector<int> order;
+  std::vector<bool> met(size());
+  const auto meet = [&](int vertex) {
+    if (!met[vertex]) met[vertex] = true, order.push_back(vertex);
+  };
+  for (int next = 0, unmet = 0; next < size(); ++next) {
+    while (std::ssize(order) == next) meet(unmet++);
+    for (const Edge& edge : edges(order[next])) meet(edge.peer);
+  }
+  return order;
+}
+
 Buckets::Buckets(std::span<const int> key_of, int keys) : first_(keys + 2) {
   for (const int key : key_of) {
     if (key >= 0) ++first_[key + 2];
@@ -60,6 +73,12 @@ std::vector<int> positions_in(std::span<const int> order, std::size_t size) {
   std::vector<int> positions(size, -1);
   for (std::size_t at = 0; at < order.size(); ++at) positions[order[at]] = static_cast<int>(at);
   return positions;
+}
+
+std::vector<int> picked(std::span<const int> values, std::span<const int> indexes) {
+  std::vector<int> result(indexes.size());
+  for (std::size_t at = 0; at < indexes.size(); ++at) result[at] = values[indexes[at]];
+  return result;
 }
 
 }  // namespace tessera::mapping

@@ -40,6 +40,9 @@ class Graph {
   // Only the edges of at least this weight.
   Graph heavier(Bytes least) const;
 
+  // All vertices, in the order in which a breadth-first search meets them.
+  std::vector<int> breadth_first() const;
+
   bool operator==(const Graph&) const = default;
 
  private:
@@ -64,5 +67,7 @@ class Buckets {
 
 // Where each of the numbers below `size` stands in `order`, or -1.
 std::vector<int> positions_in(std::span<const int> order, std::size_t size);
+// The values at these indexes.
+std::vector<int> picked(std::span<const int> values, std::span<const int> indexes);
 
 }  // namespace tessera::mapping

@@ -136,7 +136,7 @@ class Search {
         break;
     }
     return found_[0].cost == std::ranges::min(costs) && fills_nodes(found_[0].node_of) &&
-           (work_ == 0 || is_seamless(found_[0].node_of));
+           (plan_.bisections == 1 || is_seamless(found_[0].node_of));
   }
 
   bool fills_nodes(std::span<const int> node_of) const {
@@ -193,14 +193,12 @@ class Search {
     std::sort(used.begin(), used.end());
     used.erase(std::unique(used.begin(), used.end()), used.end());
     const std::vector<int> group_at = positions_in(used, target_.nodes());
-    std::vector<int> place = start.node_of;
-    for (int& node : place) node = group_at[node];
-    const Graph groups = graph_.merged(place, static_cast<int>(used.size()));
+    const std::vector<int> group_of = picked(group_at, start.node_of);
+    const Graph groups = graph_.merged(group_of, static_cast<int>(used.size()));
     const Options options{.seed = Random(random).next(), .threads = options_.threads};
     const double work = std::min(work_ * 0.15, work_for(groups, options_.effort));
     const std::vector<int> node_of = Search(groups, single, work, options).run({{"", used}})[0].node_of;
-    for (int& group : place) group = node_of[group];
-    return {start.method + ", nodes moved", std::move(place)};
+    return {start.method + ", nodes moved", picked(node_of, group_of)};
   }
 
   void regroup() {
@@ -210,7 +208,8 @@ class Search {
     for (const int node : box_.nodes) slots[node] = 1;
     single.set_slots(std::move(slots));
     std::vector<Task> tasks;
-    for (const Candidate& start : std::span(found_).first(std::min<std::size_t>(2, found_.size())))
+    for (const Candidate& start :
+         std::span(found_).first(std::min<std::size_t>(std::min(2, plan_.bisections), found_.size())))
       tasks.emplace_back([&](const Random& random) { return with_nodes_moved(start, single, random); });
     run_all("moving whole nodes", tasks);
   }
@@ -220,6 +219,7 @@ class Search {
   // equals.
   void anneal() {
     constexpr std::array kHeats{1.0, 0.55, 0.3, 0.15};
+    constexpr std::int64_t kLeastPilotedWork = 16 * 1000;  // for each rank: a pilot must see it several times
     const Annealer annealer(graph_, target_);
     if (!annealer.fits()) return;
     const auto chain = [&](double heat, std::int64_t work) -> Task {
@@ -228,6 +228,10 @@ class Search {
                          annealer.run(found_[0].node_of, {heat, std::min(heat / 3, 0.08), work}, random)};
       };
     };
+    if (plan_.annealing < kLeastPilotedWork * graph_.size()) {
+      run_all("annealing", {chain(kHeats.back(), plan_.annealing)});
+      return;
+    }
     std::vector<Task> pilots;
     for (const double heat : kHeats) pilots.push_back(chain(heat, plan_.annealing / 16));
     const std::vector<Bytes> costs = run_all("annealing: pilots", pilots);
@@ -267,11 +271,28 @@ double unavoidable_bytes(const Graph& graph, std::size_t node_mates) {
   return sum;
 }
 
+// Whether partners are so far apart in memory that every step would wait for the cache.
+bool is_scattered(const Graph& graph) {
+  constexpr int kRanksInCache = 1 << 14;
+  std::int64_t apart = 0;
+  for (int rank = 0; rank < graph.size() && graph.size() > kRanksInCache; ++rank) {
+    for (const Edge& edge : graph.edges(rank)) apart += std::abs(edge.peer - rank);
+  }
+  return apart > std::ssize(graph.edges()) * (graph.size() / 4);
+}
+
 }  // namespace
 
 std::vector<Candidate> search(const Graph& graph, const Target& target, std::vector<Candidate> known,
                               const Options& options) {
-  return Search(graph, target, work_for(graph, options.effort), options).run(std::move(known));
+  const double work = work_for(graph, options.effort);
+  if (!is_scattered(graph)) return Search(graph, target, work, options).run(std::move(known));
+  const std::vector<int> order = graph.breadth_first(), number = positions_in(order, order.size());
+  for (Candidate& candidate : known) candidate.node_of = picked(candidate.node_of, order);
+  const Graph local = graph.merged(number, graph.size());
+  std::vector<Candidate> found = Search(local, target, work, options).run(std::move(known));
+  for (Candidate& candidate : found) candidate.node_of = picked(candidate.node_of, number);
+  return found;
 }
 
 std::optional<Graph> without_noise(const Graph& graph, const Target& target, double share) {

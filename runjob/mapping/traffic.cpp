@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <optional>
@@ -80,7 +81,7 @@ class Tally::Matrix {
       throw BadInput("{} is a fraction; scale a dense matrix of over {} ranks to whole bytes", bytes,
                      kMostListedRanks);
     }
-    set(from, to, get(from, to) + whole);
+    if (set(from, to, get(from, to) + whole)) wide_ = true;
   }
 
   // For a row that is still empty. Returns its sum, or nothing unless all entries are small whole numbers.
@@ -101,17 +102,20 @@ class Tally::Matrix {
   // Puts the sum of the two directions, times `factor`, into both.
   void mirror(int factor) {
     constexpr int kTile = 32;
-    for (int top = 0; top < ranks_; top += kTile) {
+    std::atomic<bool> wide = wide_;
+    in_parallel(0, (ranks_ + kTile - 1) / kTile, [&](int band) {
+      const int top = band * kTile;
       for (int left = 0; left <= top; left += kTile) {
         for (int i = top; i < std::min(top + kTile, ranks_); ++i) {
           for (int j = left; j < std::min(left + kTile, i); ++j) {
             const Bytes both = factor * (get(i, j) + get(j, i));
             set(i, j, both);
-            set(j, i, both);
+            if (set(j, i, both)) wide.store(true, std::memory_order_relaxed);
           }
         }
       }
-    }
+    });
+    wide_ = wide;
   }
 
   TESSERA_VECTORIZED void copy_row(int rank, std::span<Bytes> row) const {
@@ -126,11 +130,12 @@ class Tally::Matrix {
     return low_[i * pitch_ + j] | (wide_ ? Bytes{high_[i * pitch_ + j]} << 32 : 0);
   }
 
-  void set(int i, int j, Bytes bytes) {
+  // Returns whether it needed the upper half.
+  bool set(int i, int j, Bytes bytes) {
     low_[i * pitch_ + j] = static_cast<std::uint32_t>(bytes);
-    if (bytes >> 32 == 0) return;  // entries only grow
+    if (bytes >> 32 == 0) return false;  // entries only grow
     high_[i * pitch_ + j] = static_cast<std::uint32_t>(bytes >> 32);
-    wide_ = true;
+    return true;
   }
 
   int ranks_;

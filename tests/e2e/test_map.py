@@ -36,7 +36,8 @@ def test_scores_before_and_after(ring):
 
 
 @pytest.mark.parametrize("text", [
-    RING_TEXT, RING_TEXT.replace(" ", "\t"), RING_TEXT.replace(" ", ", "), RING_TEXT.replace("100", "1e2"),
+    RING_TEXT, RING_TEXT.replace(" ", "\t"), RING_TEXT.replace(" ", ", "), RING_TEXT.replace(" ", "  "),
+    RING_TEXT.replace("100", "1e2"),
     "\ufeff" + RING.replace("\n", " \r\n"), RING.upper().replace(" 10\n", " 4\n\n3 2 6\n").replace("4 4 4", "4 4 5"),
     "%%MatrixMarket matrix array real general\n4 4\n" + "\n".join("0 0 0 1 0 0 10 0 100 0 0 0 0 100 0 0".split())])
 def test_every_spelling_of_a_matrix_is_the_same(ring, text):
@@ -172,7 +173,8 @@ def test_a_bad_mapping_is_refused(ring, text, message):
 
 def test_placed_ranks_get_new_numbers(ring):
     ring.write("placed", "n1*2\nn7*2\n")
-    numbers = ring.out("tessera map --matrix ring.mtx --target topology.conf --ranks-per-node 4 --placed placed").split()
+    job = "--matrix ring.mtx --target topology.conf --ranks-per-node 4"
+    numbers = ring.out(f"tessera map {job} --placed placed").split()
     assert sorted([sorted(numbers[:2]), sorted(numbers[2:])]) == [["0", "2"], ["1", "3"]]
 
 
@@ -182,7 +184,8 @@ def test_inside_a_slurm_allocation(ring):
         hosts = ring.out(f"tessera map --matrix ring.mtx {target}", env=job).split()
         assert sorted([sorted(hosts[::2]), sorted(hosts[1::2])]) == [["n3", "n4"], ["n5", "n5"]]
     assert "=n5 slot=1" in ring.out("tessera map --matrix ring.mtx --format rankfile", env=job)
-    assert "none of this job's nodes" in ring.err("tessera map --matrix ring.mtx", env={**job, "SLURM_JOB_NODELIST": "x"})
+    job["SLURM_JOB_NODELIST"] = "elsewhere"
+    assert "none of this job's nodes" in ring.err("tessera map --matrix ring.mtx", env=job)
     assert "--target is needed" in ring.err("tessera map --matrix ring.mtx")
 
 
@@ -212,8 +215,8 @@ def test_the_estimate_fits_the_speed_ups_of_crow5(site):
     published = {"ghc:2x2x2x2x2:speeds=2660,1000,1000,1000,1000": [1.8, 3.1, 4.6, 8.0, 10.7],
                  "crow5": [1.8, 3.0, 4.4, 7.1, 9.2],
                  "ghc:2x2x2x2x2:speeds=2660,100,100,100,100": [1.8, 2.9, 4.0, 5.4, 6.3]}
-    ours = [[row["speed_up"] for row in mapped(site, f"--target {target} --global-sum 550000 --compute 1 --serial 0.072")["estimates"]]
-            for target in published]
+    fit = "--global-sum 550000 --compute 1 --serial 0.072"
+    ours = [[row["speed_up"] for row in mapped(site, f"--target {target} {fit}")["estimates"]] for target in published]
     for estimated, measured in zip(ours, published.values()):
         assert estimated == pytest.approx(measured, rel=0.13)
     assert all(gigabit > cube > slow for gigabit, cube, slow in list(zip(*ours))[2:])
@@ -237,7 +240,8 @@ def test_a_job_gets_the_free_nodes_that_suit_its_traffic(site):
     for option in "", "--traffic llm:3x1x2":
         number = site.submit(f"-N6 {option} -- true")
         site.run(f"tessera wait {number}")
-        hosts = site.out(f"tessera map --matrix stencil:6 --target topology.conf -w '{site.job(number)['nodes']}' --format slurm")
+        nodes = site.job(number)["nodes"]
+        hosts = site.out(f"tessera map --matrix stencil:6 --target topology.conf -w '{nodes}' --format slurm")
         first_leaf.append(sum(host < "n5" for host in hosts.split()))
     assert first_leaf[0] != 3 and first_leaf[1] == 3, "each ring of three belongs under one switch"
 

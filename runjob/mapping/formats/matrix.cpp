@@ -9,22 +9,31 @@
 namespace tessera::mapping {
 namespace {
 
+constexpr int kExactDigits = 15;  // in a double
+
+std::uint64_t read_digits(const char*& at) {
+  std::uint64_t whole = 0;
+  for (unsigned digit = 0; (digit = *at - '0') < 10; ++at) whole = 10 * whole + digit;
+  return whole;
+}
+
 // The numbers on a line of a LineStream, whose newline stops every loop here.
 class Numbers {
  public:
-  explicit Numbers(const Line& line) : at_(line.text.data()) { skip_blanks(); }
+  explicit Numbers(const Line& line) : at_(line.text.data()) { skip_separator(true); }
 
   bool done() const { return *at_ == '\n'; }
   bool is_remark() const { return done() || *at_ == '%' || *at_ == '#'; }
 
-  double take(std::string_view what) {
-    constexpr int kExactDigits = 15;
-    const char* start = at_;
-    std::uint64_t whole = 0;
-    for (unsigned digit = 0; (digit = *at_ - '0') < 10; ++at_) whole = 10 * whole + digit;
-    const bool plain = at_ > start && at_ - start <= kExactDigits && ends_word(*at_);
-    const double value = plain ? static_cast<double>(static_cast<std::int64_t>(whole)) : unusual(start, what);
-    skip_blanks();
+  [[gnu::always_inline]] double take(std::string_view what) {
+    const char* end = at_;
+    const std::uint64_t whole = read_digits(end);
+    const bool plain = end > at_ && end - at_ <= kExactDigits && ends_word(*end);
+    while (!plain && !ends_word(*end)) ++end;
+    const double value =
+        plain ? static_cast<double>(static_cast<std::int64_t>(whole)) : unusual({at_, end}, what);
+    at_ = end + (*end == '\n' ? 0 : 1);
+    if (*at_ <= ',') skip_separator(*end == ',');
     return value;
   }
 
@@ -45,18 +54,17 @@ class Numbers {
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
   static bool ends_word(char c) { return is_blank(c) || c == '\n' || c == ','; }
 
-  void skip_blanks() {
-    at_ += *at_ == ',' ? 1 : 0;
-    while (is_blank(*at_)) ++at_;
+  // Blanks, with at most one comma among them.
+  void skip_separator(bool had_comma) {
+    for (; is_blank(*at_) || (*at_ == ',' && !had_comma); ++at_) had_comma |= *at_ == ',';
   }
 
-  [[gnu::noinline]] double unusual(const char* start, std::string_view what) {
-    while (!ends_word(*at_)) ++at_;
-    if (at_ == start) throw BadInput("{} is missing", what);
+  [[gnu::noinline]] static double unusual(std::string_view word, std::string_view what) {
+    if (word.empty()) throw BadInput("{} is missing", what);
     double value = 0;
-    const auto [end, error] = std::from_chars(start + (*start == '+' ? 1 : 0), at_, value);
-    if (end != at_ || error != std::errc() || !std::isfinite(value))
-      throw BadInput("{} must be a number, not '{}'", what, excerpt({start, at_}));
+    const auto [end, error] = std::from_chars(word.begin() + (word[0] == '+' ? 1 : 0), word.end(), value);
+    if (end != word.end() || error != std::errc() || !std::isfinite(value))
+      throw BadInput("{} must be a number, not '{}'", what, excerpt(word));
     return value;
   }
 
@@ -65,11 +73,9 @@ class Numbers {
 
 // Digits and then `end`, which it passes; 0 for anything else.
 [[gnu::always_inline]] inline std::uint64_t plain_number(const char*& at, char end) {
-  constexpr int kMostDigits = 15;
   const char* start = at;
-  std::uint64_t whole = 0;
-  for (unsigned digit = 0; (digit = *at - '0') < 10; ++at) whole = 10 * whole + digit;
-  if (*at != end || at - start > kMostDigits) return 0;
+  const std::uint64_t whole = read_digits(at);
+  if (*at != end || at - start > kExactDigits) return 0;
   return ++at, whole;
 }
 

@@ -141,13 +141,11 @@ class Branching {
 }  // namespace
 
 bool search_exactly(const Graph& graph, const Target& target, std::vector<int>& node_of) {
-  const std::vector<int> order = branching_order(graph);
-  const Graph ordered = graph.merged(positions_in(order, order.size()), graph.size());
-  std::vector<int> known(order.size());
-  for (std::size_t at = 0; at < order.size(); ++at) known[at] = node_of[order[at]];
-  Branching branching(ordered, target, std::move(known));
+  const std::vector<int> order = branching_order(graph), number = positions_in(order, order.size());
+  const Graph ordered = graph.merged(number, graph.size());
+  Branching branching(ordered, target, picked(node_of, order));
   const bool complete = branching.run();
-  for (std::size_t at = 0; at < order.size(); ++at) node_of[order[at]] = branching.best()[at];
+  node_of = picked(branching.best(), number);
   return complete;
 }
 
