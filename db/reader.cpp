@@ -205,7 +205,7 @@ std::vector<std::string> Reader::faults() const {
            "SELECT 'job ' || (key >> 20) || ' has no script or command' FROM live_jobs "
            "WHERE pid = 0 AND key NOT IN (SELECT key FROM launches)",
            "SELECT 'the script of job ' || (key >> 20) || ' outlasts it' FROM launches "
-           "WHERE key NOT IN (SELECT key FROM live_jobs)",
+           "WHERE key NOT IN (SELECT key FROM live_jobs UNION SELECT key | 1048575 FROM live_jobs)",
            "SELECT 'job ' || id || ' has ' || count(*) || ' of its ' || steps || ' steps' FROM jobs "
            "GROUP BY id HAVING count(*) <> steps",
            "SELECT (max(id) - count(DISTINCT id)) || ' job ids are missing' FROM jobs "

@@ -42,6 +42,9 @@ struct Store::Statements {
   sql::Statement drop_job{database, "DELETE FROM live_jobs WHERE key = ?"};
   sql::Statement launch = sql::replacing<Launch>(database, "launches");
   sql::Statement drop_launch{database, "DELETE FROM launches WHERE key = ?"};
+  sql::Statement drop_common_launch{database,
+                                    "DELETE FROM launches WHERE key = ?2 AND NOT EXISTS (SELECT 1 FROM "
+                                    "live_jobs WHERE key BETWEEN ?1 AND ?2)"};
   sql::Statement block = sql::replacing<Block>(database, "blocks");
   sql::Statement drop_block{database, "DELETE FROM blocks WHERE name = ?"};
   sql::Statement run = sql::replacing<Run>(database, "runs");
@@ -121,6 +124,10 @@ void Store::put(const Batch& batch) {
     if (!has_ended(job.state)) continue;
     to.drop_job.with(job.id).step();
     to.drop_launch.with(job.id).step();
+  }
+  for (const Job& job : batch.jobs) {
+    if (has_ended(job.state) && job.steps > 1)
+      to.drop_common_launch.with(JobId{job.id.number, 0}, JobId{job.id.number, JobId::kEveryStep}).step();
   }
   for (const std::string& name : batch.deleted_blocks) to.drop_block.with(name).step();
   for (const std::string& name : batch.deleted_reservations) to.drop_reservation.with(name).step();

@@ -182,6 +182,7 @@ void Watcher::start_supervisor(const scheduler::Job& job) {
   write_job(job, *orders.mutable_job());
   write_facts(site, job, *orders.mutable_job()->mutable_facts());
   orders.set_launch(daemon_.store().launch(job.id));
+  orders.set_common(daemon_.store().launch({job.id.number, db::JobId::kEveryStep}));
   orders.set_uid(job.owner.uid);
   orders.set_gid(job.gid);
   orders.set_host(daemon_.host());

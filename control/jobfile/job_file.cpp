@@ -49,11 +49,22 @@ void JobFile::add(Step origin, protocol::Step step) {
   bytes_ += step.ByteSizeLong();
   if (submit.steps_size() == kMostSteps) throw BadInput("a job may have {} steps at most", kMostSteps);
   if (bytes_ > protocol::kLargestRequest) {
-    throw BadInput("with a script and an environment for each step, the job passes the limit of {} MiB",
-                   protocol::kLargestRequest >> 20);
+    throw BadInput("the steps of the job together pass the limit of {} MiB", protocol::kLargestRequest >> 20);
   }
   steps.push_back(std::move(origin));
   *submit.add_steps() = std::move(step);
+}
+
+void JobFile::share(Launch& launch) {
+  Launch& common = *submit.mutable_common();
+  if (!launch.script().empty()) {
+    common.set_script(std::exchange(*launch.mutable_script(), ""));
+    launch.set_common_script(true);
+  }
+  if (common.environment().empty()) *common.mutable_environment() = launch.environment();
+  launch.set_common_environment(!launch.environment().empty() &&
+                                std::ranges::equal(launch.environment(), common.environment()));
+  if (launch.common_environment()) launch.clear_environment();
 }
 
 std::string JobFile::place_of(int step) const {

@@ -32,6 +32,10 @@ struct JobFile {
   // Gives the step its request's text. Throws BadInput once the job outgrows what the daemon takes.
   void add(Step origin, protocol::Step step);
 
+  // For one of several steps: moves its script and environment to `submit.common`, unless another
+  // environment is there. A file has only one script.
+  void share(protocol::Launch& launch);
+
   // "FILE:LINE: step NAME", to stand before a message about that step.
   std::string place_of(int step) const;
   // The step's output file, if this were that job of that host; empty if it has none.

@@ -1,8 +1,10 @@
 #include "control/kit/output.h"
 
 #include <fmt/core.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/type_resolver_util.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -37,8 +39,19 @@ std::string to_json(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
   options.always_print_primitive_fields = true;
   options.preserve_proto_field_names = true;
+  // By way of deterministic bytes, since the keys of a map would otherwise come in another order on each run.
+  std::string bytes;
+  {
+    google::protobuf::io::StringOutputStream sink(&bytes);
+    google::protobuf::io::CodedOutputStream stream(&sink);
+    stream.SetSerializationDeterministic(true);
+    message.SerializeToCodedStream(&stream);
+  }
+  static auto* const types = google::protobuf::util::NewTypeResolverForDescriptorPool(
+      "type.googleapis.com", google::protobuf::DescriptorPool::generated_pool());
   std::string text;
-  const auto status = google::protobuf::util::MessageToJsonString(message, &text, options);
+  const auto status = google::protobuf::util::BinaryToJsonString(
+      types, "type.googleapis.com/" + message.GetTypeName(), bytes, &text, options);
   if (!status.ok()) throw std::runtime_error("cannot write JSON: " + status.ToString());
   return text;
 }

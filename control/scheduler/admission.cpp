@@ -77,6 +77,8 @@ std::uint32_t Admission::submit(Submission submission, const Caller& caller, con
     std::string& launch = submission.steps[job.id.step].launch;
     if (!launch.empty()) journal_.changes.records.launches.push_back({job.id, std::move(launch)});
   }
+  if (!submission.common.empty())
+    journal_.changes.records.launches.push_back({{number, JobId::kEveryStep}, std::move(submission.common)});
   jobs_.add(admitted);
   return number;
 }

@@ -31,6 +31,7 @@ struct Submission {
   std::string comment;
   std::vector<Step> steps;
   db::Process attached;
+  std::string common;  // what the steps' launches share
 };
 
 // The steps that a selector names, among those whose end has been stored.

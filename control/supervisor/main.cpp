@@ -102,16 +102,24 @@ class Watch {
   std::optional<int> status_;
 };
 
+protocol::Launch launch_of(const Orders& orders) {
+  protocol::Launch launch;
+  protocol::Launch common;
+  const bool whole = launch.ParseFromString(orders.launch()) && common.ParseFromString(orders.common());
+  if (launch.common_script()) launch.set_script(common.script());
+  if (launch.common_environment()) *launch.mutable_environment() = common.environment();
+  if (!whole || (launch.script().empty() && launch.command().empty())) {
+    throw std::runtime_error("its stored script is damaged");
+  }
+  return launch;
+}
+
 Outcome supervise(const Orders& orders, const Attempt& attempt) {
   if (await_signal({SIGTERM}, Clock::now() + seconds(orders.boot_time())) != 0) {
     return {Outcome::Cause::stopped, 128 + SIGTERM};
   }
   try {
-    protocol::Launch launch;
-    if (!launch.ParseFromString(orders.launch()) || (launch.script().empty() && launch.command().empty())) {
-      throw std::runtime_error("its stored script is damaged");
-    }
-    return Watch(orders, launch, attempt).outcome();
+    return Watch(orders, launch_of(orders), attempt).outcome();
   } catch (const std::exception& problem) {
     return {.status = kFailed, .reason = fmt::format("it could not start: {}", problem.what())};
   }

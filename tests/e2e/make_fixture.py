@@ -16,7 +16,9 @@ partitions: [{name: cube, cores_per_node: 4, share_nodes: true}]
 classes: [{name: any, priority: 3}]
 """
 QUESTIONS = ["queue", "history", "block list", "hw list --status error,drained,service", "service list",
-             "hw resources", "hw query 'SELECT name, user, users, start_time, end_time, nodes FROM reservations'",
+             "hw query 'SELECT machine, counter, count FROM counts'", "hw query 'SELECT name, wires, needs, charges FROM blocks'",
+             "hw query 'SELECT machine, uid, node_seconds, time FROM usage'",
+             "hw query 'SELECT name, user, users, start_time, end_time, nodes FROM reservations'",
              "hw query 'SELECT block, executable, ranks, exit_status FROM runs'",
              "hw query \"SELECT kind, subject, text FROM events WHERE kind <> 'daemon'\""]
 
@@ -38,7 +40,10 @@ with tempfile.TemporaryDirectory(prefix="site") as folder, Site(folder) as site:
         tessera hw set gb036 error --reason fan
         tessera service open gb035
         tessera service prepare 1""")
-    for job in [submission("sh", "-c", "exit 17", name="exits-17", request="-p cube -N1", hold=True, time_limit=60),
+    step = pb.Step(request="-p cube -N1", hold=True, time_limit=60,
+                   launch=pb.Launch(common_script=True, common_environment=True))
+    common = pb.Launch(script=b"#!/bin/sh\nexit $STATUS\n", environment=[b"STATUS=17"])
+    for job in [pb.Submit(name="exits-17", steps=[step, step], common=common),
                 submission(request="--bg-size 512", dependency="job:4 == 0", time_limit=60),
                 submission(request="-p gpu -N36", time_limit=60)]:
         assert insist(site, submit=job).submitted.id

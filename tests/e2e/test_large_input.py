@@ -18,7 +18,7 @@ CASES = {
     "lines": ("yes '' | head -c 40M", "tessera check f", "limit of 33554432 lines"),
     "script": ("echo '#!/bin/sh'; yes true | head -c 5M", "tessera submit f", "4 MiB"),
     "array": ("printf '#!/bin/sh\\n#SBATCH -a 0-999999999\\n'", "tessera check f", "10001 tasks"),
-    "steps": ("yes '#@ queue' | head -n 20000", "tessera check f", "limit of 16 MiB"),
+    "steps": ("yes '#@ queue' | head -n 20000", "tessera check f", "10001 steps"),
     "dependency": ("printf '#@ step_name = a\\n#@ queue\\n#@ dependency = '; head -c 9999 /dev/zero | tr '\\0' '('; "
                    "printf '\\n#@ queue\\n'", "tessera check f", "nested"),
     "hostlist": ("", "tessera place --machine nvl72 -w 'gb[1-999999999999]'", "1048576"),

@@ -162,3 +162,11 @@ def test_scontrol_expands_and_folds_hostlists_with_no_daemon(site):
     assert site.out(f"{scontrol} show hostnames", env={"SLURM_JOB_NODELIST": "a[1-2]"}) == "a1\na2\n"
     assert site.out(f"{scontrol} show hostlistsorted n10,n9,n11") == "n[9-11]\n"
     site.run(f"{scontrol} show hostnames 'n[3-1]'", status=2)
+
+
+def test_a_large_array_stores_its_environment_once(racks):
+    array = sbatch(racks, "-H -a 1-5000 --wrap 'echo ${#MODULES}'", env={"MODULES": "x" * 100_000})
+    racks.run(f"scontrol release {array}_4000 && tessera wait {array}_4000 && tessera audit")
+    assert racks.read(f"slurm-{array}_4000.out") == "100000\n"
+    assert sum(path.stat().st_size for path in racks.state.glob("tessera.db*")) < 20 << 20
+    racks.run(f"scancel {array} && tessera audit")

@@ -10,8 +10,9 @@ using db::JobId;
 using db::JobState;
 using protocol::Steer;
 
-scheduler::Submission::Step step_from(const protocol::Step& step, bool attached) {
-  if (!attached && step.launch().script().empty() && step.launch().command().empty()) {
+scheduler::Submission::Step step_from(const protocol::Step& step, const protocol::Submit& job) {
+  const protocol::Launch& scripted = step.launch().common_script() ? job.common() : step.launch();
+  if (!job.attached() && scripted.script().empty() && step.launch().command().empty()) {
     throw BadInput("a step needs a script or a command");
   }
   return {.name = step.name(),
@@ -26,7 +27,7 @@ scheduler::Submission::Step step_from(const protocol::Step& step, bool attached)
           .reservation = step.reservation(),
           .not_before = step.not_before(),
           .preferences = strings(step.preferences()),
-          .launch = attached ? "" : step.launch().SerializeAsString()};
+          .launch = job.attached() ? "" : step.launch().SerializeAsString()};
 }
 
 std::vector<db::Job> ended_steps(Daemon& daemon, JobId selector) {
@@ -93,9 +94,11 @@ void submit(Daemon& daemon, Call& call) {
   const protocol::Submit& asked = call.request.submit();
   scheduler::Submission submission{asked.name(), asked.comment()};
   if (asked.attached()) submission.attached = call.process();
+  if (asked.steps_size() == 1 && asked.has_common())
+    throw BadInput("one step has nothing in common with others");
+  submission.common = asked.common().SerializeAsString();
   submission.steps.reserve(asked.steps_size());
-  for (const protocol::Step& step : asked.steps())
-    submission.steps.push_back(step_from(step, asked.attached()));
+  for (const protocol::Step& step : asked.steps()) submission.steps.push_back(step_from(step, asked));
   const std::uint32_t number = daemon.scheduler().admission.submit(
       std::move(submission), call.caller(), [&](JobId selector) { return ended_steps(daemon, selector); });
   protocol::Submitted& submitted = *call.reply.mutable_submitted();

@@ -126,8 +126,6 @@ protocol::Launch launch_of(const Keywords& keywords, const Source& source, const
   launch.set_error(paths["error"]);
   if (keywords.find("executable") != nullptr) {
     launch.add_command(program_of(paths["executable"], launch.directory()));
-  } else {
-    launch.set_script(source.text);
   }
   keywords.with("arguments", [&](const std::string& value) {
     for (const std::string& word : shell_words(value)) launch.add_command(paths.fill(word));

@@ -122,9 +122,10 @@ class Reader {
   JobFile read() && {
     const Source plain = with_plain_blanks(source_);
     const std::vector<Directive> directives = directives_of(plain);
+    const bool several = std::ranges::count(directives, "queue", &Directive::keyword) > 1;
     for (const Directive& directive : directives) {
       if (directive.keyword == "queue") {
-        queue(directive.line);
+        queue(directive.line, several);
       } else {
         keywords_.set(directive);
       }
@@ -139,10 +140,15 @@ class Reader {
   }
 
  private:
-  void queue(const Line& line) {
+  void queue(const Line& line, bool one_of_several) {
     if (job_.steps.empty()) read_titles();
     protocol::Step step;
-    *step.mutable_launch() = launch_of(keywords_, source_, submitter_);
+    protocol::Launch& launch = *step.mutable_launch() = launch_of(keywords_, source_, submitter_);
+    if (keywords_.find("executable") == nullptr) {  // the file is then the script
+      job_.submit.common().script().empty() ? launch.set_script(source_.text)
+                                            : launch.set_common_script(true);
+    }
+    if (one_of_several) job_.share(launch);
     JobFile::Step origin = read_hardware(keywords_, line, step);
     read_scheduling(step);
     read_order(step);

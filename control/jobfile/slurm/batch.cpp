@@ -91,6 +91,7 @@ void add_steps(JobFile& job, const JobFile::Step& origin, protocol::Step model, 
   launch.add_environment(fmt::format("SLURM_ARRAY_TASK_COUNT={}", array.indexes.size()));
   launch.add_environment(fmt::format("SLURM_ARRAY_TASK_MIN={}", array.indexes.front()));
   launch.add_environment(fmt::format("SLURM_ARRAY_TASK_MAX={}", array.indexes.back()));
+  if (array.indexes.size() > 1) job.share(launch);
   for (std::size_t i = 0; i < array.indexes.size(); ++i) {
     protocol::Step task = model;
     task.set_name(fmt::format("{}{}", kTaskPrefix, array.indexes[i]));
