@@ -78,6 +78,7 @@ Strings mpirun_command(const Job& job, const std::string& rankfile) {
     append(command, {"--bind-to", "none"});
   } else {
     set("plm_rsh_agent", job.agent);
+    set("plm_rsh_args", "-o BatchMode=yes -o ConnectTimeout=20");
     set("plm_rsh_no_tree_spawn", "1");  // only this host needs a key to the others
     set("orte_keep_fqdn_hostnames", "1");
     append(command, {"--rankfile", rankfile});

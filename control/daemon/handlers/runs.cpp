@@ -13,7 +13,7 @@ namespace tessera::daemon {
 namespace {
 
 // Those of the hosts that the daemon's own ssh cannot reach either. They are tried side by side.
-std::vector<std::string> unreachable(const std::string& ssh, const std::vector<std::string>& hosts) {
+std::vector<std::string> unreachable(const std::string& ssh, std::span<const std::string> hosts) {
   constexpr int kSshFailed = 255;
   constexpr int kTimedOut = 124;
   std::vector<int> probes;
@@ -39,6 +39,16 @@ std::vector<std::string> unreachable(const std::string& ssh, const std::vector<s
     int status = 0;
     if (probes[i] > 0) ::waitpid(probes[i], &status, 0);
     if (WEXITSTATUS(status) == kSshFailed || WEXITSTATUS(status) == kTimedOut) down.push_back(hosts[i]);
+  }
+  return down;
+}
+
+// One dead host keeps mpirun from starting a rank on any, so all of a large job's may be under suspicion.
+std::vector<std::string> first_unreachable(const std::string& ssh, std::span<const std::string> hosts) {
+  constexpr std::size_t kAtOnce = 64;
+  std::vector<std::string> down;
+  for (std::size_t first = 0; first < hosts.size() && down.empty(); first += kAtOnce) {
+    down = unreachable(ssh, hosts.subspan(first, std::min(kAtOnce, hosts.size() - first)));
   }
   return down;
 }
@@ -89,12 +99,10 @@ void probe_hosts(Daemon& daemon, const CallPtr& call) {
   const scheduler::Block& block =
       scheduler.blocks.named(scheduler.blocks.run(asked.id(), call->caller()).block);
   const site::Partition& partition = scheduler.site->partition(block.partition);
-  constexpr std::size_t kMostProbed = 64;
   const std::set<std::string> named(asked.unreachable().begin(), asked.unreachable().end());
   const auto hosts = std::make_shared<std::vector<std::string>>(block.system->names(block.hardware.units));
   std::erase_if(*hosts,
                 [&](const std::string& host) { return !partition.real_hosts || !named.contains(host); });
-  hosts->resize(std::min(hosts->size(), kMostProbed));
 
   const auto mark_down = [&daemon, call, hosts, name = partition.name] {
     daemon.change(call, [&] {
@@ -105,7 +113,7 @@ void probe_hosts(Daemon& daemon, const CallPtr& call) {
     });
   };
   daemon.chore(
-      call, [hosts, ssh = partition.ssh] { *hosts = unreachable(ssh, *hosts); }, mark_down);
+      call, [hosts, ssh = partition.ssh] { *hosts = first_unreachable(ssh, *hosts); }, mark_down);
 }
 
 void list_runs(Daemon& daemon, const CallPtr& call) {
