@@ -14,6 +14,7 @@ from harness import SOURCE, eventually, kill_and_wait
 SERVERS = SOURCE / "build/servers"
 NAMESPACES = {"mnt": 0x20000, "uts": 0x4000000, "net": 0x40000000}
 FRONT = "10.77.0.254"
+VOID = "10.78"  # packets for these addresses vanish
 
 
 def sh(script):
@@ -80,6 +81,8 @@ class Network:
             ip link set lo up
             ip link add name switch up type bridge
             ip address add {FRONT}/24 dev switch
+            ip neighbour add 10.77.0.253 lladdr 02:00:00:00:00:fd dev switch
+            ip route add {VOID}.0.0/16 via 10.77.0.253
             ip ntable change name arp_cache dev switch retrans 100 base_reachable 500 delay_probe 100""")
 
     def spawn(self, words, log):

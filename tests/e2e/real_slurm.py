@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 from harness import eventually
+from hosts import VOID
 
 SETTINGS = """
 ClusterName=lab
@@ -55,17 +56,17 @@ class Slurm:
             (self.folder / "topology.conf").write_text(topology)
             lines.append("TopologyPlugin=topology/tree")
         if nodes:
-            lines.append(f"NodeName={nodes} NodeAddr={self.addresses(nodes)} CPUs=1 State=IDLE")
+            lines.append(f"NodeName={nodes} NodeAddr={self.addresses(nodes)} CPUs=1 State=IDLE\nTCPTimeout=600")
         else:
             lines.append(f"NodeName={','.join(network.addresses)} CPUs=2")
         lines.append("PartitionName=batch Nodes=ALL Default=YES State=UP\n")
         (self.folder / "slurm.conf").write_text("\n".join(lines))
 
     def addresses(self, nodes):
-        """Loopback addresses at which nothing answers, as a hostlist."""
+        """Where the controller's calls hang, so that it takes minutes to find the nodes dead; as a hostlist."""
         (self.folder / "slurm.conf").write_text("ClusterName=lab\nSlurmctldHost=front\n")
         count = len(self.out(f"scontrol show hostnames {nodes}").split())
-        return ",".join(f"127.1.{first // 250}.[1-{min(250, count - first)}]" for first in range(0, count, 250))
+        return ",".join(f"{VOID}.{first // 250}.[1-{min(250, count - first)}]" for first in range(0, count, 250))
 
     def out(self, command):
         return subprocess.run(command.split(), env={"PATH": "/usr/bin", **self.env}, capture_output=True,
