@@ -59,7 +59,7 @@ Strings starter_environment(const Job& job) {
   return environment;
 }
 
-Strings mpirun_command(const Job& job, const std::string& rankfile) {
+Strings mpirun_command(const Job& job, const std::string& rankfile, const std::string& folder) {
   const std::optional<std::string> mpirun = find_program("mpirun", search_path());
   if (!mpirun) throw std::runtime_error("Open MPI's mpirun is not on the PATH");
   Strings command{*mpirun, "--allow-run-as-root", "--oversubscribe", "--stdin", "none", "--wdir", "/"};
@@ -69,14 +69,12 @@ Strings mpirun_command(const Job& job, const std::string& rankfile) {
   };
   set("orte_allowed_exit_without_sync", "1");
   set("odls_base_sigkill_timeout", "0");
-  // Two mpiruns race to make and remove a shared folder. This one is made and removed by its user.
-  const std::string folder =
-      std::filesystem::temp_directory_path() / ("tessera-" + random_word().substr(0, 12));
   if (job.route == Route::local) {
     set("plm", "isolated");
     set("orte_top_session_dir", folder);
     append(command, {"--bind-to", "none"});
   } else {
+    set("orte_local_tmpdir_base", folder);
     set("plm_rsh_agent", job.agent);
     set("plm_rsh_args", "-o BatchMode=yes -o ConnectTimeout=20");
     set("plm_rsh_no_tree_spawn", "1");  // only this host needs a key to the others
@@ -100,9 +98,11 @@ Strings srun_command(const Job& job) {
 }  // namespace
 
 Starter::Starter(const Job& job, const std::string& ticket)
-    : log_(memory_file("", MFD_CLOEXEC)), hosts_(memory_file(host_lines(job), 0)) {
+    : log_(memory_file("", MFD_CLOEXEC)),
+      hosts_(memory_file(host_lines(job), 0)),
+      folder_(std::filesystem::temp_directory_path() / ("tessera-" + random_word().substr(0, 12))) {
   const std::string hosts = fmt::format("/dev/fd/{}", hosts_.get());
-  const Strings command = job.route == Route::slurm ? srun_command(job) : mpirun_command(job, hosts);
+  const Strings command = job.route == Route::slurm ? srun_command(job) : mpirun_command(job, hosts, folder_);
   Strings environment = starter_environment(job);
   environment.push_back(fmt::format("{}={}", kTicketVariable, ticket));
   if (job.route == Route::slurm) environment.push_back("SLURM_HOSTFILE=" + hosts);
@@ -110,6 +110,8 @@ Starter::Starter(const Job& job, const std::string& ticket)
   const int log = job.verbose ? STDERR_FILENO : log_.get();
   process_ = spawn({command, environment, {null_device().get(), log, log}, SIGTERM});
 }
+
+Starter::~Starter() { ::rmdir(folder_.c_str()); }
 
 void Starter::check() {
   if (status_) return;

@@ -13,6 +13,8 @@ namespace tessera::launch {
 class Starter {
  public:
   Starter(const Job& job, const std::string& ticket);
+  Starter(const Starter&) = delete;
+  ~Starter();
 
   // Call it after SIGCHLD.
   void check();
@@ -24,6 +26,7 @@ class Starter {
  private:
   Descriptor log_;
   Descriptor hosts_;
+  std::string folder_;  // for mpirun's files: two that share a folder race to make and remove it
   pid_t process_ = 0;
   std::optional<int> status_;
 };

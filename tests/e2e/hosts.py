@@ -121,7 +121,7 @@ class Ssh:
         sh(f"cd {folder}; for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key.key; done")
         (folder / "sshd_config").write_text(
             f"HostKey {folder}/host.key\nAuthorizedKeysFile {folder}/user.key.pub\nStrictModes no\nPidFile none\n"
-            "PasswordAuthentication no\nKexAlgorithms curve25519-sha256\n")
+            "PasswordAuthentication no\nKexAlgorithms curve25519-sha256\nSetEnv TMPDIR=/dev/shm\n")
         (folder / "known_hosts").write_text("* " + (folder / "host.key.pub").read_text())
         (folder / "ssh_config").write_text(
             f"IdentityFile {folder}/user.key\nUserKnownHostsFile {folder}/known_hosts\n")

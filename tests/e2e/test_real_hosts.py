@@ -57,7 +57,6 @@ def allocation(request, network, tmp_path):
         site.env.update(line.strip().split("=", 1) for line in iter(holder.stdout.readline, "\n"))
         site.env["PATH"] = f"{BUILD}/libexec/tessera/slurm:{site.env['PATH']}"  # whose srun must be passed over
         yield site
-        holder.stdin.write("")
         site.run("/usr/bin/scancel $SLURM_JOB_ID")
 
 
@@ -77,6 +76,8 @@ def test_ranks_run_on_their_hosts_and_behave_as_they_do_locally(network, allocat
     rows = allocation.out(f"runjob -p 2 -n 6 --mapping TABCDE : {WHERE_AM_I}").splitlines()[3:]
     assert [row.split(",")[-1] for row in rows] == [f"{host} {host}" for host in HOSTS + HOSTS[:2]]
 
+    assert sorted(allocation.out("runjob -n 2 : hostname").split()) == HOSTS[:2]
+
     script = "echo $(hostname) $SECRET$GIVEN $(cat); [ $TESSERA_RANK = 1 ] && exit 3; sleep 0.3; echo on >&2"
     done = allocation.run(f"runjob --label short --stdinrank 2 --envs GIVEN=g : sh -c '{script}'", input="typed",
                           env={"SECRET": "s"}, status=3)
@@ -88,6 +89,18 @@ def test_ranks_run_on_their_hosts_and_behave_as_they_do_locally(network, allocat
         job.send_signal(sent)
         assert job.wait(30) == status
         eventually(lambda: not sleeping(network))
+
+
+def test_tesseras_srun_reaches_real_hosts_too(cluster):
+    out = cluster.out(f"{BUILD}/libexec/tessera/slurm/srun -w n[2,4] sh -c 'echo $(hostname) $SLURMD_NODENAME'")
+    assert sorted(out.splitlines()) == ["n2 n2", "n4 n4"]
+
+
+def test_slurms_srun_follows_the_hostfile_of_tessera_map(slurm, site):
+    site.write("pairs", "".join(" ".join("9" if abs(i - j) == 4 else "0" for j in range(8)) + "\n" for i in range(8)))
+    site.write("job.sh", "tessera map --matrix pairs >hosts; SLURM_HOSTFILE=hosts srun -l -m arbitrary hostname")
+    hosts = [line[3:] for line in sorted(site.out("salloc -N4 -n8 sh job.sh", env=slurm.env).splitlines())]
+    assert hosts[:4] == hosts[4:] and sorted(hosts[:4]) == HOSTS
 
 
 @pytest.fixture
@@ -125,10 +138,13 @@ def test_the_walk_through_beside_slurm_is_true(network, site):
     page = (SOURCE / "docs/beside-slurm.md").read_text()
     topology = re.search(r"```conf\n(.*?)```", page, re.S)[1]
     site.write("topology.conf", topology)
+    site.write("job.sh", "#!/bin/sh\n")
     site.env.update(Slurm(network, site.folder / "slurm", "n[01-16]", topology, port=6917).env)
-    steps = [step for block in re.findall(r"```console\n(.*?)```", page, re.S) for step in block.split("$ ")[1:]]
+    site.run("""set -e; salloc --no-shell -J climate -w n[01-03]; salloc --no-shell -J genome -w n[05,09-10]
+        scontrol update node=n16 state=drain reason=fan; sbatch --nice=1000 -N12 job.sh""")
+    steps = [step for block in re.findall(r"```sh\n(.*?)```", page, re.S) for step in re.split(r"(?m)^\$ ", block)[1:]]
     assert len(steps) > 5
     for step in steps:
         command, _, shown = step.replace("\\\n", "").partition("\n")
-        printed = site.out(f"({command}) 2>&1", status=None)
+        printed = site.out(f"({command}) 2>&1", status=None, timeout=30)
         assert [line.rstrip() for line in printed.splitlines()] == shown.splitlines(), command

@@ -26,6 +26,7 @@ def test_four_sruns_take_four_whole_lines_and_a_fifth_waits(ghc):
         rows, columns, _ = zip(*(coordinates.split(",") for _, coordinates in line))
         assert sorted([len(set(rows)), len(set(columns))]) == [1, 4]
     assert ghc.out("squeue --noheader -o '%t %D %j'") == 4 * "R 4 sh\n"
+    assert len(ghc.out("scontrol show hostnames $(squeue -h -o %N | paste -sd,) | sort -u").split()) == 16
     assert "cannot start at once" in ghc.err("srun -I true", status=1)
     fifth = ghc.start("srun -N2 echo in")
     assert "queued and waiting for resources" in fifth.stderr.readline()
@@ -55,6 +56,22 @@ def test_steps_take_their_defaults_from_the_job(ghc):
     assert out == ["0/4 0 0 0", "1/4 0 1 0", "2/4 1 0 0", "3/4 1 1 0", "0/3 0 0 1", "1/3 1 0 1", "2/3 0 1 1",
                    "0/2 0 0 2", "1/2 0 1 2", "srun: the step needs 3 nodes, and the job has 2",
                    "4 ranks, as rank,coordinates,location and host:"]
+
+
+def test_a_hostfile_says_where_each_task_runs(ghc):
+    out = run_script(ghc, "-N2", f"""
+        set -- $(scontrol show hostnames); export SLURM_HOSTFILE=hosts
+        printf '\\357\\273\\277# by line or comma\\r\\n%s*2 \\r\\n%s,%s\\r\\n' $2 $1 $2 >hosts
+        srun -m arbitrary {WHO} | sort; srun -n5 -m arbitrary true; echo far >>hosts; srun -m arbitrary true""")
+    assert out == ["0/4 1 0 0", "1/4 1 1 0", "2/4 0 0 0", "3/4 1 2 0", "srun: hosts has hosts for 4 of 5 tasks",
+                   "srun: hosts:4: far is not among the nodes of this job"]
+
+
+def test_consecutive_tasks_fill_a_segment(ghc):
+    ghc.run("tessera reload --machine nvl72")
+    out = ghc.out("srun -N8 --segment=4 --spread-segments --ntasks-per-node=2 -l printenv SLURMD_NODENAME")
+    racks = [(int(line[-3:]) - 1) // 18 for line in sorted(out.splitlines())]
+    assert racks == 8 * racks[:1] + 8 * racks[-1:] and racks[0] != racks[-1]
 
 
 def test_exclusive_steps_spread_out_and_wait_for_room(ghc):

@@ -26,12 +26,12 @@ auto switch_on(bool& flag) {
 }
 
 // What follows a colon is about sockets and cores, to which tasks are not bound.
-bool is_cyclic(const std::string& distribution) {
-  const std::string nodes = lower(distribution.substr(0, distribution.find(':')));
-  if (nodes != "block" && nodes != "cyclic" && nodes != "*") {
-    throw BadInput("--distribution={} is not supported; give block or cyclic", distribution);
-  }
-  return nodes == "cyclic";
+Distribution distribution_of(const std::string& text) {
+  const std::string nodes = lower(text.substr(0, text.find(':')));
+  if (nodes == "block" || nodes == "*") return Distribution::block;
+  if (nodes == "cyclic") return Distribution::cyclic;
+  if (nodes == "arbitrary") return Distribution::arbitrary;
+  throw BadInput("--distribution={} is not supported; give block, cyclic or arbitrary", text);
 }
 
 }  // namespace
@@ -51,8 +51,8 @@ jobfile::slurm::Options options_of(Settings& settings, std::int64_t now) {
        [&settings](const std::string&) { settings.exact = false; }},
       {"relative", 'r', required, "N", "Skip the first N nodes of the job",
        [&settings](const std::string& value) { settings.relative = parse_integer(value, "--relative"); }},
-      {"distribution", 'm', required, "block|cyclic", "Fill each node in turn, or deal the tasks round",
-       [&settings](const std::string& value) { settings.cyclic = is_cyclic(value); }}};
+      {"distribution", 'm', required, "HOW", "block, cyclic, or arbitrary: as $SLURM_HOSTFILE lists",
+       [&settings](const std::string& value) { settings.distribution = distribution_of(value); }}};
   jobfile::slurm::add_foreign_options(options, kHarmlessToSteps, kRefusedForSteps, settings.harmless);
   jobfile::slurm::add_shared_options(options, settings, now);
   return options;

@@ -4,11 +4,13 @@
 
 namespace tessera::srun {
 
+enum class Distribution : std::uint8_t { block, cyclic, arbitrary };
+
 // What srun's options have said.
 struct Settings : jobfile::slurm::Settings {
   std::vector<std::string> command;
   std::size_t relative = 0;
-  bool cyclic = false;
+  Distribution distribution = Distribution::block;
   bool exact = false;
   bool label = false;
   bool kill_on_bad_exit = false;

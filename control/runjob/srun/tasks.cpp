@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <thread>
+#include <unordered_map>
 #include <unordered_set>
 
+#include "control/runjob/block.h"
 #include "hw/hostlist.h"
 #include "hw/text/words.h"
 #include "runjob/order/rank_table.h"
@@ -20,6 +22,11 @@ constexpr std::chrono::milliseconds kPause{100};
 constexpr std::size_t kMostSeats = 512;  // that one step holds, each being a descriptor
 
 std::size_t divided_up(std::size_t count, std::size_t by) { return (count + by - 1) / by; }
+
+void check_task_count(std::size_t tasks) {
+  if (tasks > runjob::kMostRanks)
+    throw BadInput("{} tasks are past the limit of {}", tasks, runjob::kMostRanks);
+}
 
 // Those that -w names come first.
 Nodes candidates(const Settings& step, const hw::Layout& layout, const std::vector<std::string>& named) {
@@ -56,8 +63,7 @@ StepSize size_of(const partition::Request& step, const partition::Request& job, 
     throw BadInput("{} tasks do not fit on {} at --ntasks-per-node={}", size.tasks,
                    counted(size.nodes, "node"), size.per_node);
   }
-  if (size.tasks > runjob::kMostRanks)
-    throw BadInput("{} tasks are past the limit of {}", size.tasks, runjob::kMostRanks);
+  check_task_count(size.tasks);
   if (size.per_node * size.nodes < size.tasks || divided_up(size.tasks, size.per_node) < least)
     size.per_node = 0;
   size.nodes = std::min(size.nodes, divided_up(size.tasks, std::max<std::size_t>(size.per_node, 1)));
@@ -114,10 +120,49 @@ runjob::Slots slots_of(const Nodes& nodes, const StepSize& size, bool cyclic) {
   return slots;
 }
 
+// A host for each task, by line or comma; "host*4" repeats it.
+Nodes read_hostfile(const Source& file, const hw::Layout& layout) {
+  std::unordered_map<std::string_view, std::uint32_t> index;
+  for (std::uint32_t node = 0; node < layout.nodes.size(); ++node) index.emplace(layout.nodes[node], node);
+  Nodes listed;
+  const auto take = [&](std::string_view item) {
+    const std::size_t star = item.find('*');
+    const std::size_t times = star == item.npos ? 1 : parse_integer(item.substr(star + 1), "a repeat", 1);
+    hw::each_host(item.substr(0, star), [&](std::string_view host) {
+      if (!index.contains(host)) throw BadInput("{} is not among the nodes of this job", host);
+      check_task_count(listed.size() + times);
+      listed.insert(listed.end(), times, index[host]);
+    });
+  };
+  for (const Line& line : lines_of(file)) {
+    line.blame(
+        [&] { std::ranges::for_each(hw::hostlist_items(line.text.substr(0, line.text.find('#'))), take); });
+  }
+  return listed;
+}
+
+Tasks listed_tasks(std::size_t wanted, const hw::Layout& layout) {
+  const std::string path = runjob::variable("SLURM_HOSTFILE");
+  if (path.empty()) throw BadInput("--distribution=arbitrary needs SLURM_HOSTFILE");
+  const Nodes listed = read_hostfile(read_source(path), layout);
+  const std::size_t count = wanted != 0 ? wanted : std::max<std::size_t>(listed.size(), 1);
+  if (listed.size() < count)
+    throw BadInput("{} has hosts for {} of {}", path, listed.size(), counted(count, "task"));
+  Tasks tasks;
+  std::vector<std::uint32_t> taken(layout.nodes.size());
+  for (const std::uint32_t node : std::span(listed).first(count)) {
+    if (taken[node] == 0) tasks.nodes.push_back(node);
+    tasks.slots.push_back({node, taken[node]++});
+  }
+  std::ranges::sort(tasks.nodes);
+  return tasks;
+}
+
 }  // namespace
 
 Tasks place_tasks(const Settings& step, const partition::Request& job, const hw::Layout& layout,
                   const std::string& key) {
+  if (step.distribution == Distribution::arbitrary) return listed_tasks(step.request.tasks, layout);
   const std::vector<std::string> named = hw::expand_hostlist(step.request.nodelist);
   Nodes usable = candidates(step, layout, named);
   const StepSize size = size_of(step.request, job, usable.size());
@@ -130,11 +175,11 @@ Tasks place_tasks(const Settings& step, const partition::Request& job, const hw:
   if (size.nodes > kMostSeats) tasks.nodes = usable;
   while (!take_seats(usable, size.nodes, seats_per_node(step, size, job, layout), key, tasks)) {
     tasks = {};
-    std::this_thread::sleep_for(kPause +
-                                kPause * (::getpid() % 100) / 100);  // so that two do not keep colliding
+    // Pauses differ, so that two steps do not keep colliding.
+    std::this_thread::sleep_for(kPause + kPause * (::getpid() % 100) / 100);
   }
   std::ranges::sort(tasks.nodes);
-  tasks.slots = slots_of(tasks.nodes, size, step.cyclic);
+  tasks.slots = slots_of(tasks.nodes, size, step.distribution == Distribution::cyclic);
   return tasks;
 }
 

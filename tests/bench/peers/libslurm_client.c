@@ -30,7 +30,8 @@ static void submit(job_desc_msg_t job) {
 static void cycle(job_desc_msg_t job) {
   job.immediate = 1;
   resource_allocation_response_msg_t* reply = NULL;
-  require(slurm_allocate_resources(&job, &reply) == SLURM_SUCCESS && reply->node_cnt == job.min_nodes, "allocate");
+  require(slurm_allocate_resources(&job, &reply) == SLURM_SUCCESS && reply->node_cnt == job.min_nodes,
+          "allocate");
   require(slurm_complete_job(reply->job_id, 0) == SLURM_SUCCESS, "release");
   slurm_free_resource_allocation_response_msg(reply);
 }
