@@ -74,7 +74,6 @@ Strings mpirun_command(const Job& job, const std::string& rankfile, const std::s
     set("orte_top_session_dir", folder);
     append(command, {"--bind-to", "none"});
   } else {
-    set("orte_local_tmpdir_base", folder);
     set("plm_rsh_agent", job.agent);
     set("plm_rsh_args", "-o BatchMode=yes -o ConnectTimeout=20");
     set("plm_rsh_no_tree_spawn", "1");  // only this host needs a key to the others
@@ -105,6 +104,8 @@ Starter::Starter(const Job& job, const std::string& ticket)
   const Strings command = job.route == Route::slurm ? srun_command(job) : mpirun_command(job, hosts, folder_);
   Strings environment = starter_environment(job);
   environment.push_back(fmt::format("{}={}", kTicketVariable, ticket));
+  if (job.route == Route::ssh)
+    environment.push_back("TMPDIR=" + folder_);  // a setting would reach every host
   if (job.route == Route::slurm) environment.push_back("SLURM_HOSTFILE=" + hosts);
   if (job.verbose) fmt::print(stderr, "{}\n", printable(join(command, " ")));
   const int log = job.verbose ? STDERR_FILENO : log_.get();

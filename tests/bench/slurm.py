@@ -219,7 +219,7 @@ def main() -> None:
         tools.run(f"protoc --python_out=. --proto_path={SOURCE}/control/protocol tessera.proto")
         tools.run(f"cc -O2 -o libslurm_client {SOURCE}/tests/bench/peers/libslurm_client.c -lslurm")
         sys.path.append(str(tools.folder))
-        print(tools.out("echo $(tessera --version) beside $(/usr/sbin/slurmctld-wlm -V)"), end="")
+        print(tools.out("echo $(tessera --version) beside $(/usr/sbin/slurmctld -V)"), end="")
         for nodes, allocation_target, port in (1152, 8, 6817), (18_432, 50, 6917):
             with site_in("/var/tmp") as on_disk, site_in("/dev/shm") as in_memory:
                 Contest(network, [on_disk, in_memory], nodes, port).run(allocation_target, deep=nodes > 10_000)

@@ -73,7 +73,8 @@ class Network:
         (self.folder / "shadow").write_text("root:*:::::::\n")
         sh(f"""cd {self.folder}
             mount --make-rprivate /
-            mkdir -p links/sbin && ln -s slurmstepd-wlm links/sbin/slurmstepd
+            # Slurm's code asks for the program's name. As slurmctld-wlm, the controller takes itself for a client.
+            mkdir -p links/sbin && for name in slurmctld slurmd slurmstepd; do ln -s $name-wlm links/sbin/$name; done
             mount -t overlay servers -o lowerdir=$PWD/links:{SERVERS}/usr:/usr /usr
             mount -t tmpfs -o mode=755 run /run && mkdir /run/sshd
             for file in hosts passwd shadow; do mount --bind $file /etc/$file; done

@@ -41,12 +41,11 @@ class Slurm:
         self.env = {"SLURM_CONF": str(self.folder / "slurm.conf")}
         self.configure(network, nodes, topology, settings, port)
         run = ["env", f"SLURM_CONF={self.env['SLURM_CONF']}"]
-        self.controller = network.spawn([*run, "slurmctld-wlm", "-D"], "slurmctld")
-        eventually(lambda: "Running as primary" in (network.folder / "slurmctld.log").read_text().rpartition(
-            "slurmctld version")[2] and self.out("sinfo"))
+        self.controller = network.spawn([*run, "slurmctld", "-D"], f"slurmctld-{port}")
+        eventually(lambda: "Running as primary" in (network.folder / f"slurmctld-{port}.log").read_text())
         for name in [] if nodes else network.addresses:
             (self.folder / "spool" / name).mkdir()
-            network.start(name, *run, "slurmd-wlm", "-D")
+            network.start(name, *run, "slurmd", "-D")
         eventually(lambda: self.out("sinfo --noheader --format=%T") == "idle\n")
 
     def configure(self, network, nodes, topology, settings, port):

@@ -38,6 +38,7 @@ def cluster(ssh, site):
     site.write("topology.conf", "SwitchName=leaf Nodes=n[1-4]\n")
     site.write("site.yaml", "machines: [{name: lab, machine: topology.conf}]\n"
                             f"partitions: [{{name: lab, real_hosts: true, ssh: {ssh.command}}}]\n")
+    site.env["TMPDIR"] = str(site.folder)
     site.up("--config site.yaml")
     return site
 
