@@ -43,19 +43,7 @@ void choose_route(const hw::Layout& layout, const protocol::Allocation& allocati
   job.agent = slurm ? real_srun() : allocation.ssh();
 }
 
-void check_room(std::size_t ranks, const protocol::Allocation& allocation, std::string_view advice) {
-  const std::size_t limit = allocation.real_hosts() ? kMostRealRanks : allocation.max_ranks();
-  if (ranks <= limit) return;
-  throw BadInput("{} ranks are past the limit of {} {}; {}", ranks, limit,
-                 allocation.real_hosts() ? "on real hosts" : "that this host runs (max_ranks)", advice);
-}
-
 }  // namespace
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 protocol::Allocation get_allocation(protocol::Client& client, const std::string& block) {
   protocol::Request request;
@@ -64,11 +52,11 @@ protocol::Allocation get_allocation(protocol::Client& client, const std::string&
 }
 
 std::optional<protocol::Allocation> slurm_allocation() {
-  const std::string id = variable("SLURM_JOB_ID");
-  if (id.empty() || variable("SLURM_CLUSTER_NAME") == "tessera") return std::nullopt;
+  const std::string id = launch::variable("SLURM_JOB_ID");
+  if (id.empty() || launch::variable("SLURM_CLUSTER_NAME") == "tessera") return std::nullopt;
   protocol::Allocation allocation;
   allocation.set_real_hosts(true);
-  hw::each_host(variable("SLURM_JOB_NODELIST"), [&](std::string_view name) {
+  hw::each_host(launch::variable("SLURM_JOB_NODELIST"), [&](std::string_view name) {
     allocation.add_coordinates(allocation.nodes_size());
     allocation.add_nodes(std::string(name));
   });
@@ -80,8 +68,14 @@ std::optional<protocol::Allocation> slurm_allocation() {
   return allocation;
 }
 
-launch::Job job_of(const RankTable& table, const protocol::Allocation& allocation, std::string_view advice) {
-  check_room(table.size(), allocation, advice);
+void check_room(std::size_t ranks, const protocol::Allocation& allocation, std::string_view advice) {
+  const std::size_t limit = allocation.real_hosts() ? kMostRealRanks : allocation.max_ranks();
+  if (ranks <= limit) return;
+  throw BadInput("{} ranks are past the limit of {} {}; {}", ranks, limit,
+                 allocation.real_hosts() ? "on real hosts" : "that this host runs (max_ranks)", advice);
+}
+
+launch::Job job_of(const RankTable& table, const protocol::Allocation& allocation) {
   const hw::Layout& layout = table.region.layout;
   launch::Job job;
   choose_route(layout, allocation, job);

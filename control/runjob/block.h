@@ -9,17 +9,16 @@
 
 namespace tessera::runjob {
 
-// A variable's value; empty if it is not set.
-std::string variable(const char* name);
-
 protocol::Allocation get_allocation(protocol::Client& client, const std::string& block);
 
 // The nodes of the enclosing allocation of a real Slurm, in a block with no name; nothing outside one.
 std::optional<protocol::Allocation> slurm_allocation();
 
+// Throws BadInput, which ends with `advice`, if so many ranks cannot be started.
+void check_room(std::size_t ranks, const protocol::Allocation& allocation, std::string_view advice);
+
 // The table's ranks with their hosts and TESSERA_* variables, and the route to them, but no commands yet.
-// Throws BadInput, which ends with `advice`, if this host cannot hold them.
-launch::Job job_of(const RankTable& table, const protocol::Allocation& allocation, std::string_view advice);
+launch::Job job_of(const RankTable& table, const protocol::Allocation& allocation);
 
 // A name without a slash is looked for in the folders. If it is not there, the job will not start.
 std::string path_of_program(const std::string& name, const std::string& folders);

@@ -30,7 +30,8 @@ Example:
 )";
 
 protocol::Allocation allocation_for(const Options& options, protocol::Client& client) {
-  for (const std::string& block : {options.block, variable("TESSERA_BLOCK"), variable("LOADL_BG_BLOCK")}) {
+  for (const std::string& block :
+       {options.block, launch::variable("TESSERA_BLOCK"), launch::variable("LOADL_BG_BLOCK")}) {
     if (!block.empty()) return get_allocation(client, block);
   }
   if (std::optional<protocol::Allocation> slurm = slurm_allocation()) return *std::move(slurm);
@@ -53,9 +54,14 @@ void check_rank(std::string_view option, std::size_t rank, std::size_t ranks) {
 
 RankTable table_of(const Options& options, const protocol::Allocation& allocation) {
   hw::Layout block = protocol::layout_of(allocation);
+  const auto admit = [&](std::size_t ranks) {
+    if (options.dry_run) return;
+    check_room(ranks, allocation, "start fewer with --np, or see where all would go with --dry-run");
+  };
   RankTable table = options.placing.mapping == kAutomatic
-                        ? map_by_traffic(std::move(block), options)
+                        ? map_by_traffic(std::move(block), options, admit)
                         : place_ranks(std::move(block), placing_of(options));
+  admit(table.size());
   check_rank("--stdinrank", options.input_rank, table.size());
   check_rank("--strace", options.traced_rank.value_or(0), table.size());
   return table;
@@ -96,8 +102,7 @@ void add_variables(const launch::Strings& variables, launch::Job& job) {
 }
 
 launch::Job job_for(const Options& options, const RankTable& table, const protocol::Allocation& allocation) {
-  launch::Job job =
-      job_of(table, allocation, "start fewer with --np, or see where all would go with --dry-run");
+  launch::Job job = job_of(table, allocation);
   set_commands(options, table, job);
   set_streams(options, job);
   if (options.export_all) job.environment = launch::own_environment();

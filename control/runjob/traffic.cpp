@@ -8,7 +8,8 @@
 
 namespace tessera::runjob {
 
-RankTable map_by_traffic(hw::Layout block, const Options& options) {
+RankTable map_by_traffic(hw::Layout block, const Options& options,
+                         const std::function<void(std::size_t)>& admit) {
   const mapping::Effort effort = mapping::parse_effort(options.effort);
   Placing placing = options.placing;
   placing.mapping = kLetters;
@@ -20,6 +21,7 @@ RankTable map_by_traffic(hw::Layout block, const Options& options) {
                    placing.ranks != 0 ? "--np is" : "with this --ranks-per-node the nodes take",
                    table.size());
   }
+  admit(ranks);
   const mapping::Result result =
       mapping::map(traffic, mapping::Target(table.region.layout, table.ranks_per_node), {.effort = effort});
   table.mapping.slots.resize(ranks);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,8 +8,10 @@
 
 namespace tessera::runjob {
 
-// For --mapping auto. Without --np, the traffic says how many ranks there are. Throws BadInput.
-RankTable map_by_traffic(hw::Layout block, const Options& options);
+// For --mapping auto. Without --np, the traffic says how many ranks there are. `admit` may refuse that number
+// before the search begins. Throws BadInput.
+RankTable map_by_traffic(hw::Layout block, const Options& options,
+                         const std::function<void(std::size_t)>& admit);
 
 // Records a job's MPI traffic through Open MPI's monitoring. Each rank leaves a file in a scratch folder
 // beside the profile, which real hosts must therefore share.

@@ -141,11 +141,6 @@ class Keeper {
   bool aborted_ = false;
 };
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 Strings variables_starting_with(std::span<const std::string> prefixes) {
   Strings variables = own_environment();
   std::erase_if(variables, [&](const std::string& one) {

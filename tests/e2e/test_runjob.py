@@ -85,6 +85,7 @@ def test_arguments_arrive_as_typed(block):
     ("--np 65 : true", "--np 65 is more than the 64"),
     ("-p 8 : true", "limit of 256 that this host runs (max_ranks); start fewer with --np, or see where all would go "
                     "with --dry-run"),
+    ("-p 64 --mapping auto --traffic stencil:16x16x16 --effort best : true", "4096 ranks are past the limit of 256"),
     ("--ranks 2 : true", "unknown option '--ranks'"),
     ("true", "stray word 'true'"),
     ("--exe true : true", "':' excludes --exe"),

@@ -11,6 +11,7 @@
 #include "control/runjob/block.h"
 #include "control/runjob/srun/step.h"
 #include "hw/text/words.h"
+#include "runjob/launch/system/process.h"
 
 namespace tessera::srun {
 namespace {
@@ -49,7 +50,7 @@ int run_in_job(Settings settings, protocol::Client& client) {
   }
   settings.exact |= settings.request.exclusive;
   protocol::ListJobs filter;
-  filter.add_jobs(runjob::variable("TESSERA_JOB_ID") + '.' + runjob::variable("TESSERA_STEP"));
+  filter.add_jobs(launch::variable("TESSERA_JOB_ID") + '.' + launch::variable("TESSERA_STEP"));
   filter.set_facts(true);
   const protocol::Jobs jobs = cli::list_jobs(client, filter);
   if (jobs.jobs().empty()) throw Refusal(kFailed, "job {} has ended", filter.jobs(0));
@@ -117,7 +118,7 @@ int srun(kit::Words words) {
     throw BadInput("':' (a heterogeneous job) is not supported");
   if (const std::optional<std::string> note = settings.note()) cli::note("srun", *note);
   protocol::Client client;
-  return runjob::variable("TESSERA_BLOCK").empty() ? run_as_job(settings, client)
+  return launch::variable("TESSERA_BLOCK").empty() ? run_as_job(settings, client)
                                                    : run_in_job(settings, client);
 }
 

@@ -40,7 +40,7 @@ class Step {
       : settings_(settings),
         client_(client),
         allocation_(runjob::get_allocation(client, job.block())),
-        occasion_{job, own_host(), runjob::variable("HOME"), "", static_cast<int>(allocation_.cores())},
+        occasion_{job, own_host(), launch::variable("HOME"), "", static_cast<int>(allocation_.cores())},
         table_{.region = {protocol::layout_of(allocation_)}},
         tasks_(place_tasks(settings, partition::Request::parse(job.request()), table_.region.layout,
                            client.folder().path() + '/' + job.block())) {
@@ -48,7 +48,8 @@ class Step {
   }
 
   int run() {
-    job_ = runjob::job_of(table_, allocation_, "start fewer with -n");
+    runjob::check_room(table_.size(), allocation_, "start fewer with -n");
+    job_ = runjob::job_of(table_, allocation_);
     describe_process();
     choose_readers();
     const std::uint32_t run = runjob::begin_run(client_, registration());

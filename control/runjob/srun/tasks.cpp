@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "control/runjob/block.h"
 #include "hw/hostlist.h"
 #include "hw/text/words.h"
+#include "runjob/launch/system/process.h"
 #include "runjob/order/rank_table.h"
 
 namespace tessera::srun {
@@ -142,7 +142,7 @@ Nodes read_hostfile(const Source& file, const hw::Layout& layout) {
 }
 
 Tasks listed_tasks(std::size_t wanted, const hw::Layout& layout) {
-  const std::string path = runjob::variable("SLURM_HOSTFILE");
+  const std::string path = launch::variable("SLURM_HOSTFILE");
   if (path.empty()) throw BadInput("--distribution=arbitrary needs SLURM_HOSTFILE");
   const Nodes listed = read_hostfile(read_source(path), layout);
   const std::size_t count = wanted != 0 ? wanted : std::max<std::size_t>(listed.size(), 1);

@@ -73,6 +73,11 @@ int shell_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 Strings own_environment() {
   Strings variables;
   for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
@@ -90,10 +95,7 @@ std::optional<std::string> find_program(std::string_view name, std::string_view 
   return std::nullopt;
 }
 
-std::string search_path() {
-  const char* path = std::getenv("PATH");
-  return std::string(path == nullptr ? "" : path) + ":/usr/bin:/bin";
-}
+std::string search_path() { return variable("PATH") + ":/usr/bin:/bin"; }
 
 Pipe::Pipe() {
   std::array<int, 2> ends{};
