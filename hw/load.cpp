@@ -44,8 +44,8 @@ const TopologyReader* reader_for(std::string_view key) {
 }
 
 std::string topology_keys() {
-  std::vector<std::string> keys;
-  for (const TopologyReader& reader : kTopologyReaders) keys.emplace_back(reader.key);
+  std::vector<std::string> keys(kTopologyReaders.size());
+  std::ranges::transform(kTopologyReaders, keys.begin(), &TopologyReader::key);
   return join(keys, ", ");
 }
 

@@ -88,7 +88,8 @@ FloorPlan stock_floor(const Coordinates& lengths) {
     if (!squarest || rows + columns <= squarest->rows + squarest->columns) squarest = {rows, columns};
   }
   if (squarest) return *squarest;
-  throw BadInput("{} midplanes fill no floor of at most {} rows and columns", lengths_text(lengths), kFloorSide);
+  throw BadInput("{} midplanes fill no floor of at most {} rows and columns", lengths_text(lengths),
+                 kFloorSide);
 }
 
 Rings stock_rings(FloorPlan floor, const Coordinates& lengths) {

@@ -113,9 +113,9 @@ Facts Hypercube::describe(const Placement& placement) const {
 }
 
 std::vector<std::string> Hypercube::listing() const {
-  std::vector<std::string> sizes;
+  std::vector<std::string> sizes(grid().dimensions());
   for (int d = 0; d < grid().dimensions(); ++d)
-    sizes.push_back(fmt::format("Dimension {}: {}", d + 1, grid().extent(d)));
+    sizes[d] = fmt::format("Dimension {}: {}", d + 1, grid().extent(d));
   std::vector<std::string> lines{
       fmt::format("GHC NbSwitches: {} Dimensions: {}", grid().size(), grid().dimensions()), join(sizes, " ")};
   for (Point point = 0; point < grid().size(); ++point) {

@@ -49,8 +49,8 @@ struct Wiring {
   }
 
   void check_speeds(const Line& line) const {
-    std::vector<std::int64_t> speeds;
-    for (const Dimension& dimension : dimensions) speeds.push_back(dimension.speed);
+    std::vector<std::int64_t> speeds(dimensions.size());
+    std::ranges::transform(dimensions, speeds.begin(), &Dimension::speed);
     if (bus_speed > 0) speeds.push_back(bus_speed);
     if (bus_speed > 0 && bus_speed < std::ranges::max(speeds))
       line.fail("the bus must be the fastest dimension");

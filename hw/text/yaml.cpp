@@ -94,7 +94,8 @@ class Yaml::Builder : YAML::EventHandler {
   }
 
   void count(std::size_t values, const Yaml& at) {
-    if ((size_ += values) > kMostValues) at.line().fail("expands past the limit of {} values", kMostValues);
+    size_ += values;
+    if (size_ > kMostValues) at.line().fail("expands past the limit of {} values", kMostValues);
   }
 
   // A value goes by the key and the line of its entry; in a list, by the list's key.

@@ -128,8 +128,7 @@ class Explainer {
     std::vector<hw::Thing> others;
     for (const hw::Thing thing : things)
       thing < machine_.unit_count() ? units.add(thing) : others.push_back(thing);
-    const std::string links =
-        first_few(others.size(), [&](std::size_t i) { return machine_.name_of(others[i]); });
+    std::string links = first_few(others.size(), [&](std::size_t i) { return machine_.name_of(others[i]); });
     if (units.empty()) return links;
     return shortened(machine_.spell(units)) + (others.empty() ? "" : " and " + links);
   }
@@ -145,11 +144,11 @@ class Explainer {
 
 }  // namespace
 
-Explanation Engine::explain(const Demand& demand, const State& now) {
-  if (find_any(demand, now)) return {"it fits now"};
+Explanation Engine::explain(const Demand& demand, const State& state) {
+  if (find_any(demand, state)) return {"it fits now"};
   const bool cut_short = parts_->choice.gave_up();
   const bool never = !possible(demand);
-  const State& state = never ? empty_state() : now;
+  const State& judged = never ? empty_state() : state;
   Family& family = parts_->family(demand);
 
   Explanation result{demand.refusal};
@@ -157,11 +156,11 @@ Explanation Engine::explain(const Demand& demand, const State& now) {
     // The family speaks only of what the resources are not to blame for.
     Demand bare = demand;
     bare.amounts.clear();
-    const Claim* found = find_any(bare, state);
+    const Claim* found = find_any(bare, judged);
     const std::optional<Claim> unlimited = found ? std::optional(*found) : std::nullopt;
     std::vector<std::string> clauses{found ? "the resources do not suffice wherever it would fit"
-                                           : family.shortfall(parts_->search(bare, state))};
-    Explainer explainer(*this, parts_->ledger, demand, state, result);
+                                           : family.shortfall(parts_->search(bare, judged))};
+    Explainer explainer(*this, parts_->ledger, demand, judged, result);
     if (!never) std::ranges::move(explainer.obstacles(), std::back_inserter(clauses));
     if (unlimited && result.counters.empty()) {
       clauses.insert(clauses.begin() + 1, "for example, " + explainer.note_counters(*unlimited));
@@ -169,8 +168,8 @@ Explanation Engine::explain(const Demand& demand, const State& now) {
     if (cut_short && !never) clauses.emplace_back("the search was cut short, so a placement may exist");
     result.reason = join(clauses, "; ");
   }
-  result.alternatives = running_alternatives(*this, parts_->ledger.resources(), demand, state,
-                                             family.alternatives(parts_->search(demand, state)));
+  result.alternatives = running_alternatives(*this, parts_->ledger.resources(), demand, judged,
+                                             family.alternatives(parts_->search(demand, judged)));
   return result;
 }
 

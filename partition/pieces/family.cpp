@@ -48,10 +48,13 @@ class PieceFamily final : public Family {
     if (outcome == Outcome::gave_up) proposals.give_up();
   }
 
+  // Once a search has given up, the range skips to what it did find, and does not give up on each count.
   std::uint32_t ceiling(const Search& search) override {
     const std::uint32_t size = open(search);
     if (size == search.count || !search.demand.required.empty()) return search.count;
-    return std::max(packer_.most_pieces(), 1U) * size;
+    const std::uint32_t most = std::min(packer_.most_pieces(), search.count / size);
+    const bool as_found = most > 1 && packer_.pack(most) == Outcome::gave_up;
+    return std::max(as_found ? packer_.reached() : most, 1U) * size;
   }
 
   std::optional<std::string> check(const Demand& demand, const Claim& claim) const override {
@@ -86,10 +89,9 @@ class PieceFamily final : public Family {
     if (!sites_->are_rings()) {
       if (size == search.count)
         return fmt::format("no placement of {} is free{}", counted(size, "node"), listed);
-      return fmt::format(
-          "{} {} disjoint placements of {}{}",
-          request.method == Method::baseline ? "Slurm's method does not find" : "the free nodes do not hold",
-          search.count / size, counted(size, "node"), listed);
+      return fmt::format("{} finds no room for {} disjoint placements of {}{}",
+                         request.method == Method::baseline ? "Slurm's method" : "the search",
+                         search.count / size, counted(size, "node"), listed);
     }
     if (size == search.count)
       return fmt::format("no {} has {} in a row{}", ring, counted(size, "free node"), listed);

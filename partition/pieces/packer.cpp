@@ -8,7 +8,7 @@ namespace tessera::partition::pieces {
 namespace {
 
 constexpr std::int64_t kBudget = 8'000'000;
-constexpr std::int64_t kBudgetPerNode = 64;
+constexpr std::int64_t kBudgetPerNode = 16;
 constexpr std::size_t kMostListed = std::size_t{1} << 21;
 // While a group has few pieces, they are scored again after each one that is taken.
 constexpr std::size_t kMostRescored = 256;
@@ -21,7 +21,9 @@ Packer::Packer(const hw::Machine& machine, const hw::Grouped& view, Sites& sites
       quota_bound_(machine.unit_count()),
       free_(machine.thing_count()),
       parents_(machine.unit_count()),
-      covered_(free_) {
+      tangle_(
+          machine.unit_count(),
+          std::min(sites.most_pieces() * (sites.sizes().empty() ? 0 : sites.sizes().back()), kMostListed)) {
   ranked_.reserve(view.groups().size());
   pieces_.reserve(std::min(sites.most_pieces(), kMostListed));
   chosen_.reserve(machine.unit_count());
@@ -34,6 +36,7 @@ void Packer::open(const Search& search, std::uint32_t size) {
   const Demand& demand = search.demand;
   search_ = &search;
   chosen_.clear();
+  reached_ = 0;
   query_.size = size;
   query_.as_slurm = demand.request.method == Method::baseline;
   query_.by_name = search.count == 1;
@@ -65,9 +68,9 @@ Outcome Packer::pack(std::uint32_t count) {
   const bool may_regret = count > 1 && !query_.as_slurm && (!sites_.are_rings() || search_->quota.binds());
   if (!placed && may_regret) {
     give_back_all();
-    if (most_pieces() < count || !quota_bound_.allows(*search_, search_->count)) return Outcome::no_room;
+    if (most_pieces() < count || !quota_bound_.allows(*search_, count * query_.size)) return Outcome::no_room;
     tie_knots();
-    placed = take_in_order(count) || take_exactly(count);
+    placed = take_in_order(count) || (entangle() && take_exactly(count));
   }
   for (const Piece& piece : chosen_) {
     for (const hw::Thing node : nodes_of(piece)) search_->quota.give_back(node);
@@ -130,15 +133,16 @@ bool Packer::take_exactly(std::uint32_t count) {
   std::uint32_t found = 0;
   for (const Knot& knot : knots_) found += knot.most;
   for (Knot& knot : knots_) {
-    const std::uint32_t bound = sites_.are_rings() ? 1 : std::min(still_possible(knot, knot.first), count);
+    const std::uint32_t bound = sites_.are_rings() ? 1 : std::min(knot.nodes.count / query_.size, count);
     while (knot.most < bound && (found < count || search_->quota.binds())) {
-      Knot alone{.first = knot.first, .end = knot.end, .most = knot.most + 1};
+      Knot alone{.nodes = knot.nodes, .most = knot.most + 1};
       if (!backtrack({&alone, 1}, alone.most)) break;
       give_back_all();
       ++knot.most;
       ++found;
     }
   }
+  if (!search_->quota.binds()) reached_ = std::max(reached_, found);
   if (found < count || query_.budget < 0) return false;
   for (Knot& knot : knots_) knot.later = found -= knot.most;
   // Most of the budget may be gone, but what is left to do has been done once already.
@@ -158,8 +162,6 @@ void Packer::tie_knots() {
     const hw::Thing root = root_of(first_node(piece));
     for (const hw::Thing node : nodes_of(piece)) parents_[root_of(node)] = root;
   }
-  // Within a knot, by the lowest node: a node that the search has passed is then lost, which tightens the
-  // bound.
   for (Piece& piece : pieces_) {
     piece.cost = root_of(first_node(piece));
     piece.order = std::ranges::min(nodes_of(piece));
@@ -179,46 +181,55 @@ hw::Thing Packer::root_of(hw::Thing node) {
   return node;
 }
 
-// Depth first, with the path on the heap: a job may have a hundred thousand segments. If it fails, all is
-// given back.
+bool Packer::entangle() {
+  if (!tangle_.open(query_.size, pieces_.size())) query_.budget = -1;
+  if (query_.budget < 0) return false;
+  for (Knot& knot : knots_) {
+    knot.nodes.first = tangle_.node_count();
+    for (std::uint32_t i = knot.first; i < knot.end; ++i) tangle_.add(nodes_of(pieces_[i]));
+    knot.nodes.count = tangle_.node_count() - knot.nodes.first;
+  }
+  tangle_.close();
+  return true;
+}
+
+// Depth first: the most urgent piece is taken, or else struck out. The path is on the heap, since a job may
+// have a hundred thousand segments. If it fails, all is given back.
 bool Packer::backtrack(std::span<Knot> knots, std::uint32_t count) {
   path_.clear();
   for (Knot& knot : knots) knot.taken = 0;
-  std::uint32_t at = 0;
-  for (std::uint32_t next = knots.front().first; chosen_.size() < count && query_.budget >= 0; ++next) {
-    while (at + 1 < knots.size() && (next == knots[at].end || knots[at].taken == knots[at].most))
-      next = knots[++at].first;
-    const std::uint32_t short_of = count - chosen_.size();
-    const Knot& knot = knots[at];
-    if (next < knot.end && !free_.all(nodes_of(pieces_[next]))) continue;
-    const bool hopeful = short_of <= knot.later || (short_of <= knot.later + knot.most - knot.taken &&
-                                                    short_of <= knot.later + still_possible(knot, next));
-    if (hopeful && take(pieces_[next])) {
-      path_.emplace_back(at, next);
-      ++knots[at].taken;
-    } else if (!hopeful) {
+  for (std::uint32_t at = 0; chosen_.size() < count && query_.budget >= 0;
+       query_.budget -= tangle_.take_work()) {
+    Knot& knot = knots[at];
+    const auto [coverable, piece] = tangle_.look_at(knot.nodes);
+    const std::uint32_t more = std::min(knot.most - knot.taken, coverable / query_.size);
+    if (chosen_.size() + more + knot.later < count) {
       if (path_.empty()) break;
-      std::tie(at, next) = path_.back();
-      path_.pop_back();
-      --knots[at].taken;
-      give_back_last();
+      at = step_back(knots);
+    } else if (more == 0) {
+      ++at;
+    } else if (take(pieces_[piece])) {
+      path_.push_back({at, piece, tangle_.mark()});
+      tangle_.strike_overlapping(piece);
+      ++knot.taken;
+    } else {
+      tangle_.strike(piece);
     }
   }
+  tangle_.roll_back(0);
   if (chosen_.size() < count) give_back_all();
   return !chosen_.empty();
 }
 
-// As many pieces as the nodes would make that the knot's remaining free pieces cover.
-std::uint32_t Packer::still_possible(const Knot& knot, std::uint32_t from) {
-  const auto rest = std::span(pieces_).subspan(from, knot.end - from);
-  std::uint32_t nodes = 0;
-  for (const Piece& piece : rest) {
-    if (!free_.all(nodes_of(piece))) continue;
-    nodes += query_.size - covered_.count(nodes_);
-    covered_.set(nodes_);
-  }
-  for (const Piece& piece : rest) covered_.reset(nodes_of(piece));
-  return nodes / query_.size;
+// Returns the knot in which the search goes on.
+std::uint32_t Packer::step_back(std::span<Knot> knots) {
+  const Step step = path_.back();
+  path_.pop_back();
+  give_back_last();
+  --knots[step.knot].taken;
+  tangle_.roll_back(step.mark);
+  tangle_.strike(step.piece);
+  return step.knot;
 }
 
 const hw::Things& Packer::nodes_of(const Piece& piece) {
@@ -238,7 +249,10 @@ bool Packer::take(const Piece& piece) {
   }
   free_.reset(nodes_);
   chosen_.push_back(piece);
-  if (fits && (query_.size < search_->count || !free_.any(search_->demand.required))) return true;
+  if (fits && (query_.size < search_->count || !free_.any(search_->demand.required))) {
+    reached_ = std::max<std::uint32_t>(reached_, chosen_.size());
+    return true;
+  }
   give_back_last();
   return false;
 }

@@ -9,6 +9,7 @@
 #include "partition/bins/packer.h"
 #include "partition/family.h"
 #include "partition/pieces/sites.h"
+#include "partition/pieces/tangle.h"
 #include "partition/quota_bound.h"
 
 namespace tessera::partition::pieces {
@@ -27,6 +28,8 @@ class Packer {
   // Leaves the quota as it was.
   Outcome pack(std::uint32_t count);
   std::span<const Piece> chosen() const { return chosen_; }
+  // The most pieces that pack() has seen fit.
+  std::uint32_t reached() const { return reached_; }
 
   // No packing has more pieces.
   std::uint32_t most_pieces() const;
@@ -45,9 +48,16 @@ class Packer {
   struct Knot {
     std::uint32_t first = 0;  // in `pieces_`
     std::uint32_t end = 0;
+    hw::Run nodes;            // in `tangle_`
     std::uint32_t most = 0;   // the pieces that it can give
     std::uint32_t later = 0;  // that the knots after it can give, once all are known
     std::uint32_t taken = 0;
+  };
+  // A piece that the exact search has taken.
+  struct Step {
+    std::uint32_t knot;
+    std::uint32_t piece;
+    Tangle::Mark mark;
   };
 
   std::span<const std::pair<std::int64_t, std::uint32_t>> rank_groups();
@@ -57,9 +67,10 @@ class Packer {
   void tie_knots();
   hw::Thing root_of(hw::Thing node);
   bool take_in_order(std::uint32_t count);
+  bool entangle();
   bool take_exactly(std::uint32_t count);
   bool backtrack(std::span<Knot> knots, std::uint32_t count);
-  std::uint32_t still_possible(const Knot& knot, std::uint32_t from);
+  std::uint32_t step_back(std::span<Knot> knots);
 
   const hw::Things& nodes_of(const Piece& piece);
   bool take(const Piece& piece);
@@ -76,12 +87,13 @@ class Packer {
   std::vector<std::pair<std::int64_t, std::uint32_t>> ranked_;  // groups
   std::vector<Piece> pieces_;
   std::vector<Piece> chosen_;
+  std::uint32_t reached_ = 0;
   hw::Things nodes_;
 
   std::vector<Knot> knots_;
-  std::vector<hw::Thing> parents_;                             // by node, while the knots are tied
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> path_;  // the knot and piece of each one chosen
-  hw::Mask covered_;                                           // clear between calls
+  std::vector<hw::Thing> parents_;  // by node, while the knots are tied
+  std::vector<Step> path_;
+  Tangle tangle_;
 };
 
 }  // namespace tessera::partition::pieces

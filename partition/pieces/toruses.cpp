@@ -5,6 +5,8 @@
 // size of a box. The Blue Gene walk was turned down for this: it chooses members and cables in rings of up to
 // 16, while these boxes are fixed, hold no cables, and lie in toruses of up to 1,024 a side with holes.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -100,10 +102,8 @@ class TorusSites final : public Sites {
 
   std::span<const std::uint32_t> sizes() const override { return sizes_; }
   std::string size_rule(std::uint32_t size) const override {
-    std::vector<std::string> sizes;
-    for (const std::uint32_t one : sizes_) sizes.push_back(std::to_string(one));
-    return fmt::format("no placement has {}; {}", counted(size, "node"),
-                       sizes.empty() ? "the toruses define none" : "they have " + join(sizes, ", "));
+    if (sizes_.empty()) return "the toruses define no placement";
+    return fmt::format("no placement has {}; they have {}", counted(size, "node"), fmt::join(sizes_, ", "));
   }
   bool are_rings() const override { return false; }
   std::size_t most_pieces() const override { return anchors_; }

@@ -17,7 +17,7 @@ constexpr std::size_t kMostMemberships = std::size_t{1} << 24;  // units, added 
 
 // A name must be one that a request can spell, and must not pass for an amount.
 std::string read_name(const Yaml& yaml, std::string_view what) {
-  const std::string name(trim(yaml.text()));
+  std::string name(trim(yaml.text()));
   if (name.empty() || to_integer(name) || name.find_first_of(" \t,:=@") != std::string::npos ||
       name != printable(name)) {
     yaml.line().fail("'{}' cannot name {}: it must be no number, and free of blanks and ,:=@", name, what);

@@ -12,16 +12,18 @@ struct Positions {
 };
 using Product = std::array<Positions, kDimensions>;
 
-// Adds `each` things for every midplane of a product; those of midplane 0 begin at `first`. `order` starts with
-// the dimension that varies fastest. As far as that is also the order of the numbers, midplanes go in as runs.
-void add_product(const Hardware& hardware, Product product, const std::array<int, kDimensions>& order, hw::Thing first,
-                 int each, hw::Things& things) {
+// Adds `each` things for every midplane of a product; those of midplane 0 begin at `first`. `order` starts
+// with the dimension that varies fastest. As far as that is also the order of the numbers, midplanes go in as
+// runs.
+void add_product(const Hardware& hardware, Product product, const std::array<int, kDimensions>& order,
+                 hw::Thing first, int each, hw::Things& things) {
   int run = 1;
   for (const int d : order) {
     auto& [start, offsets] = product[d];
     const int count = std::popcount(offsets);
     if (count == 1) continue;
-    if (hardware.stride(d) != run || offsets != low_bits(count) || start + count > hardware.lengths()[d]) break;
+    if (hardware.stride(d) != run || offsets != low_bits(count) || start + count > hardware.lengths()[d])
+      break;
     run *= count;
     offsets = 1;
   }

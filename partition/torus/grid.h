@@ -87,7 +87,8 @@ class Grid {
         layer.cables[level] = ring(level) > 1 ? slice(hardware_.cable(0, dimension(level))) : 0;
       }
       free_count_ += count_bits(layer.free);
-      for (int layers = outer + 1; layers > 0; --layers) free_in_[layers] |= free_in_[layers - 1] & layer.free;
+      for (int layers = outer + 1; layers > 0; --layers)
+        free_in_[layers] |= free_in_[layers - 1] & layer.free;
     }
   }
 

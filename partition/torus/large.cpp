@@ -93,7 +93,9 @@ class WordWide final : public LargeBlocks {
 
   bool worth_walking(const Form& form, bool gaps) const {
     if ((form.detours & ~broken_rings_) != 0) return false;
-    const auto can_skip = [](const Wiring& wiring, int ring) { return wiring.members != 1 && wiring.length() < ring; };
+    const auto can_skip = [](const Wiring& wiring, int ring) {
+      return wiring.members != 1 && wiring.length() < ring;
+    };
     return !gaps || !std::ranges::equal(form.block, hardware_.lengths(), std::not_fn(can_skip));
   }
 

@@ -18,8 +18,8 @@
 namespace tessera::partition::torus {
 
 // The largest free meshes of neighbouring midplanes, cables included. Several may tie; it keeps a few.
-// Only lengths that are a power of two or a whole ring count: guarding three quarters of a ring, which few jobs
-// ask for, would break up the cells.
+// Only lengths that are a power of two or a whole ring count: guarding three quarters of a ring, which few
+// jobs ask for, would break up the cells.
 template <class Word>
 class LargestFree {
  public:

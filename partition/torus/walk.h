@@ -77,7 +77,8 @@ class Walk {
   bool enter(const Slice& origin) {
     const int length = form_[grid_.dimension(kLevel)].length();
     if (length == 1) return !enough(origin.free, kLevel) || leave<kLevel>(origin);
-    return extend<kLevel>(origin, kLevel == kOuter ? origin.free & in_enough_layers() : origin.free, 1, length - 1);
+    return extend<kLevel>(origin, kLevel == kOuter ? origin.free & in_enough_layers() : origin.free, 1,
+                          length - 1);
   }
 
   // Takes `left` more members after those that `corners` already have.

@@ -48,6 +48,7 @@ std::vector<Demand> requests(const Engine& engine) {
     }
   });
   std::vector<Demand> demands;
+  demands.reserve(texts.size());
   for (const std::string& text : texts) demands.push_back(engine.prepare(Request::parse(text)));
   return demands;
 }

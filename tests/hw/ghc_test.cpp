@@ -35,7 +35,7 @@ TEST(Hypercube, CoordinatesComeFromTheLinksAlone) {
     const auto machine = parse_machine(file.source());
     const Layout layout = view_of(machine).layout(view_of(machine).whole());
     ASSERT_TRUE(std::ranges::equal(layout.axes, extents, {}, &Axis::extent));
-    ASSERT_EQ(layout.nodes.size(), std::accumulate(file.nodes.begin(), file.nodes.end(), 0U));
+    ASSERT_EQ(std::ssize(layout.nodes), std::reduce(file.nodes.begin(), file.nodes.end()));
     const auto point = [&](std::size_t node) { return std::stoi(layout.nodes[node].substr(1)); };
     for (std::size_t a = 0; a < layout.nodes.size(); ++a) {
       for (std::size_t b = 0; b < a; ++b)

@@ -56,6 +56,26 @@ TEST(Torus3d, OverlappingPlacementsTileAWholeTorus) {
   EXPECT_EQ(site.state.held.count(hw::Run{0, 1728}), 1728);
 }
 
+// The nodes of some pairs that were laid at random are free, and all others down.
+TEST(Torus3d, FindsATilingThatIsKnownToExist) {
+  const std::string anywhere = "anchor_spacing: {x: 1, y: 1, z: 1}";
+  Site site(cube(8, fmt::format("{{dims: {{x: 2, y: 1, z: 1}}, {0}}}, {{dims: {{x: 1, y: 2, z: 1}}, {0}}}, "
+                                "{{dims: {{x: 1, y: 1, z: 2}}, {0}}}",
+                                anywhere)));
+  std::mt19937 random(1);
+  site.state.healthy.clear();
+  for (int i = 0; i < 400; ++i) {
+    const hw::Thing node = random() % 512;
+    const hw::Thing stride = 1U << 3 * (random() % 3);
+    const hw::Thing next = node / stride % 8 == 7 ? node - 7 * stride : node + stride;
+    if (site.state.healthy.test(node) || site.state.healthy.test(next)) continue;
+    site.state.healthy.set(node);
+    site.state.healthy.set(next);
+  }
+  site.run("-N2-512 --segment=2");
+  EXPECT_EQ(site.state.held, site.state.healthy);
+}
+
 TEST(Torus3d, TheCheckerRefusesABoxThatIsOffItsAnchor) {
   Site site(cube(4, "{dims: {x: 2, y: 1, z: 1}}"));
   for (const auto& [list, legal] : {std::pair("n[2-3]", true), {"n[1-2]", false}, {"n[0,4]", false}}) {
@@ -158,7 +178,8 @@ bool ask_for_pieces(Trial& trial, const Pieces& pieces, Site& site) {
   const Trial::Set listed = trial.one_in(4) && least == most ? trial.some_of(free, trial.between(5, 90)) : 0;
   const bool short_list = listed != 0 && std::popcount(listed) < least;
   std::vector<Trial::Set> legal;
-  for (int count = least; count <= most && !(short_list && (pieces.rings || least > size)); count += size) {
+  const bool refused = short_list && (pieces.rings || least > size);
+  for (int count = least; count <= most && !refused; count += size) {
     for (const Trial::Set nodes : pieces.unions(size, count / size, free)) {
       const bool as_listed = listed == 0 || (nodes & listed) == (short_list ? listed : nodes);
       if (as_listed && trial.affordable(nodes)) legal.push_back(nodes);

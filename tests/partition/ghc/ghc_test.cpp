@@ -116,8 +116,8 @@ Source small_machine(std::mt19937& random) {
       "ghc: {dimensions: 2x2x2x2}",
       "ghc: {dimensions: 2x1x3, nodes_per_switch: 2}",
       "ghc: {dimensions: [{size: 3, speed: 100}, {size: 2, speed: 400}, {size: 2, speed: 150}]}",
-      "ghc: {dimensions: [{size: 2, speed: 900, via: bus}, {size: 2, speed: 500}, {size: 3, via: fallback}], "
-      "fallback: {speed: 100}}",
+      R"(ghc: {dimensions: [{size: 2, speed: 900, via: bus}, {size: 2, speed: 500}, {size: 3, via: fallback}],
+               fallback: {speed: 100}})",
       "ghc: {dimensions: [{size: 3, speed: 500}, {size: 4, speed: 400}], fallback: {speed: 300}}"};
   if (const std::size_t i = random() % 8; i < described.size()) return {"m.yaml", described[i]};
   HypercubeFile file({2, 3}, random());

@@ -18,7 +18,9 @@ using Random = std::mt19937;
 
 int below(Random& random, std::size_t limit) { return static_cast<int>(random() % limit); }
 
-std::shared_ptr<const hw::Machine> blue_gene(const std::string& keys) { return hw::parse_machine({"test", "bgq: {" + keys + "}"}); }
+std::shared_ptr<const hw::Machine> blue_gene(const std::string& keys) {
+  return hw::parse_machine({"test", "bgq: {" + keys + "}"});
+}
 
 struct Site {
   explicit Site(const std::string& name) : Site(hw::load_machine(name)) {}
@@ -92,8 +94,10 @@ Claim block_of(const bgq::Hardware& hardware, const std::array<const RingUse*, 4
       wraps |= uses[d]->torus ? 1U << d : 0;
       if (index[d] != 0) continue;
       const int line = hardware.midplane_at(at) - at[d] * hardware.stride(d);
-      for (const int from : uses[d]->cables) claim.wires.add(hardware.cable(line + from * hardware.stride(d), d));
-      for (const int over : uses[d]->passed) claim.needs.add(hardware.passage(line + over * hardware.stride(d)));
+      for (const int from : uses[d]->cables)
+        claim.wires.add(hardware.cable(line + from * hardware.stride(d), d));
+      for (const int over : uses[d]->passed)
+        claim.needs.add(hardware.passage(line + over * hardware.stride(d)));
     }
   });
   claim.shape = bgq::large_shape(lengths, wraps);
@@ -149,7 +153,8 @@ Request random_request(Random& random, const Site& site, const std::vector<Claim
   if (like.units.size() < 16 || below(random, 2) == 0) {
     request.bg_size = like.units.size() * 32 - below(random, 16);
   } else {
-    request.bg_shape = {like.shape.lengths[0], like.shape.lengths[1], like.shape.lengths[2], like.shape.lengths[3]};
+    request.bg_shape = {like.shape.lengths[0], like.shape.lengths[1], like.shape.lengths[2],
+                        like.shape.lengths[3]};
     request.bg_rotate = below(random, 2) == 0;
     if (*request.bg_rotate) std::ranges::shuffle(*request.bg_shape, random);
   }
@@ -163,11 +168,13 @@ void disturb(Random& random, Site& site, const std::vector<Claim>& blocks) {
   site.state = site.engine.empty_state();
   for (int jobs = below(random, 30); jobs > 0; --jobs) {
     const Claim& block = blocks[below(random, blocks.size())];
-    if (block.units.size() <= 64 && site.engine.available(block, site.state)) site.engine.take(block, site.state);
+    if (block.units.size() <= 64 && site.engine.available(block, site.state))
+      site.engine.take(block, site.state);
   }
   for (int faults = below(random, 5); faults > 0; --faults) {
     const hw::Thing first = below(random, 2) == 0 ? 0 : site.machine.unit_count();
-    site.state.healthy.reset(first + below(random, (site.machine.thing_count() - first) / (first == 0 ? 1 : 6)));
+    site.state.healthy.reset(first +
+                             below(random, (site.machine.thing_count() - first) / (first == 0 ? 1 : 6)));
   }
 }
 
@@ -185,7 +192,8 @@ void compare_with_model(Site& site, const std::string& resources, const auto& af
     const auto free = [&](const Claim& block) {
       const auto has = [&](hw::Thing board) { return std::ranges::count(block.units, board) != 0; };
       return serves(block, request, demand.least_nodes()) && site.engine.available(block, site.state) &&
-             std::ranges::all_of(demand.required, has) && std::ranges::none_of(demand.excluded, has) && affordable(block);
+             std::ranges::all_of(demand.required, has) && std::ranges::none_of(demand.excluded, has) &&
+             affordable(block);
     };
     std::set<std::string> shapes;
     for (const Claim& block : blocks) {
@@ -198,7 +206,8 @@ void compare_with_model(Site& site, const std::string& resources, const auto& af
     ++placed;
     ASSERT_EQ(site.engine.check(demand, *claim, site.state), std::nullopt) << request.text();
     std::set<std::string> listed;
-    for (const Claim& one : site.engine.every_shape(demand, site.state)) listed.insert(one.shape.lengths_text());
+    for (const Claim& one : site.engine.every_shape(demand, site.state))
+      listed.insert(one.shape.lengths_text());
     ASSERT_EQ(listed, shapes) << request.text();
   }
   EXPECT_GT(placed, kTrials / 20);
@@ -206,8 +215,9 @@ void compare_with_model(Site& site, const std::string& resources, const auto& af
 }
 
 TEST(Torus, FindsWhatBruteForceFinds) {
-  for (const auto& machine : {hw::load_machine("fermi"), hw::load_machine("bgq:1x3x4x2"), hw::load_machine("bgq:2x2x2x4"),
-                              hw::load_machine("bgq:5x1x1x4"), blue_gene("midplanes: 2x3x4x2, pass_through: false")}) {
+  for (const auto& machine :
+       {hw::load_machine("fermi"), hw::load_machine("bgq:1x3x4x2"), hw::load_machine("bgq:2x2x2x4"),
+        hw::load_machine("bgq:5x1x1x4"), blue_gene("midplanes: 2x3x4x2, pass_through: false")}) {
     Site site(machine);
     compare_with_model(site, "", [](const Claim&) { return true; });
   }
@@ -217,10 +227,12 @@ TEST(Torus, StaysCompleteUnderAPowerCap) {
   Site site(hw::load_machine("bgq:1x3x2x2"),
             "- resource: power\n  mode: MODE_3\n  layers:\n"
             "  - {nodes: 'R00,R01,R10,R11,R20,R21', count: 3072}\n"
-            "  - {nodes: 'R00,R01', count: 1024}\n  - {nodes: 'R10,R11', count: 512}\n  - {nodes: 'R20,R21', count: 2048}\n");
+            "  - {nodes: 'R00,R01', count: 1024}\n  - {nodes: 'R10,R11', count: 512}\n  - {nodes: 'R20,R21', "
+            "count: 2048}\n");
   compare_with_model(site, "power:1", [&](const Claim& block) {
     std::array<int, 3> nodes{};
-    for (const hw::Thing board : block.units) nodes[site.hardware.location_of(static_cast<int>(board / 16)).slot.row] += 32;
+    for (const hw::Thing board : block.units)
+      nodes[site.hardware.location_of(static_cast<int>(board / 16)).slot.row] += 32;
     return nodes[0] <= 1024 && nodes[1] <= 512 && block.units.size() * 32 <= 3072;
   });
 }
@@ -232,7 +244,8 @@ TEST(Torus, LargestIsThatOfBruteForce) {
   for (int trial = 0; trial < 200; ++trial) {
     disturb(random, site, blocks);
     std::uint32_t most = 0;
-    for (const Claim& block : blocks) most = std::max(most, site.engine.available(block, site.state) ? block.units.size() * 32 : 0);
+    for (const Claim& block : blocks)
+      most = std::max(most, site.engine.available(block, site.state) ? block.units.size() * 32 : 0);
     ASSERT_EQ(site.engine.largest({}, site.state), most);
   }
 }
@@ -304,7 +317,8 @@ TEST(Torus, RangesAndLists) {
   EXPECT_EQ(Site("fermi").run("-w R10-M0,R00-M0"), "R10-M0,R00-M0");
   EXPECT_EQ(Site("fermi").run("-w R00-M0,R40-M0"), "never");
   EXPECT_EQ(Site("fermi").run("--bg-shape 999x999x999x999"), "never");
-  for (const char* request : {"-N 512 --segment 2", "--exclusive=topo", "--switches 1", "--corner R00", "--corner R90-M0"}) {
+  for (const char* request :
+       {"-N 512 --segment 2", "--exclusive=topo", "--switches 1", "--corner R00", "--corner R90-M0"}) {
     EXPECT_THROW(fermi.demand(request), BadInput) << request;
   }
 }
@@ -335,7 +349,8 @@ TEST(Torus, FirstFitHasItsWeakPoints) {
 
 TEST(Torus, ExplainsItself) {
   Site fermi("fermi");
-  const Explanation never = fermi.engine.explain(fermi.demand("--bg-size 1536 --bg-connectivity Torus"), fermi.state);
+  const Explanation never =
+      fermi.engine.explain(fermi.demand("--bg-size 1536 --bg-connectivity Torus"), fermi.state);
   EXPECT_NE(never.reason.find("without pass-through"), std::string::npos);
   ASSERT_GE(never.alternatives.size(), 3U);
   EXPECT_EQ(never.alternatives[0], Request::parse("--bg-size 1536 --bg-connectivity Mesh"));
@@ -348,7 +363,8 @@ TEST(Torus, ExplainsItself) {
 
 TEST(Torus, CheckerCatchesBrokenClaims) {
   Site mira("mira");
-  const Demand demand = mira.demand("--bg-shape 1x1x2x1 --bg-rotate false --bg-connectivity Torus --corner R00-M0");
+  const Demand demand =
+      mira.demand("--bg-shape 1x1x2x1 --bg-rotate false --bg-connectivity Torus --corner R00-M0");
   const Claim good = *mira.engine.find(demand, mira.state);
   const auto rejects = [&](auto&& spoil) {
     Claim claim = good;
@@ -362,7 +378,8 @@ TEST(Torus, CheckerCatchesBrokenClaims) {
   EXPECT_TRUE(rejects([&](Claim& claim) { claim.units = mira.machine.select("R00-M0,R04-M1"); }));
   for (const char* other : {"--bg-pattern ,,M11 --corner R00-M0", "--bg-pattern ,,1010 --corner R00-M0",
                             "--bg-pattern ,,1100 --corner R04-M0", "--bg-pattern 11 --corner R00-M0"}) {
-    EXPECT_TRUE(rejects([&](Claim& claim) { claim = *mira.engine.find(mira.demand(other), mira.state); })) << other;
+    EXPECT_TRUE(rejects([&](Claim& claim) { claim = *mira.engine.find(mira.demand(other), mira.state); }))
+        << other;
   }
 }
 
@@ -372,7 +389,8 @@ TEST(Torus, DecidesWithoutAllocating) {
   for (const char* method : {"best", "baseline", "least-blocking"}) {
     for (const int nodes : {32, 256, 512, 1536, 8192, 49152, 98304}) {
       demands.push_back(sequoia.demand(fmt::format("--bg-size {} --method {}", nodes, method)));
-      demands.push_back(sequoia.demand(fmt::format("--bg-size {} --method {} --bg-connectivity Torus", nodes, method)));
+      demands.push_back(
+          sequoia.demand(fmt::format("--bg-size {} --method {} --bg-connectivity Torus", nodes, method)));
     }
   }
   const std::size_t before = allocations();
