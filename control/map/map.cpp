@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <chrono>
+#include <cmath>
 
 #include "control/map/commands.h"
 #include "control/map/mapping_file.h"
@@ -22,7 +23,8 @@ std::function<void(const std::string&)> real(Number& value, std::string_view opt
   return [&value, option, most](const std::string& text) {
     double read = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), read);
-    if (error != std::errc() || end != text.data() + text.size() || !(read >= 0 && read <= most))
+    if (error != std::errc() || end != text.data() + text.size() || std::isnan(read) || read < 0 ||
+        read > most)
       throw BadInput("{} must be a number from 0 to {}, not '{}'", option, most, text);
     value = read;
   };

@@ -121,7 +121,8 @@ class Suitor {
     now.held.reset(free_);
     const partition::Claim* plain = engine_.find(demand_, now);
     const partition::State& state = plain != nullptr ? now : engine_.empty_state();
-    if (plain == nullptr && (plain = engine_.find(demand_, state)) == nullptr) return;
+    if (plain == nullptr) plain = engine_.find(demand_, state);
+    if (plain == nullptr) return;
     const mapping::Result usual = mapped(topology_.layout(*plain));
     usual_ = usual.sum_com;
     if (&state == &now && demand_.required.empty() && demand_.pool.empty())

@@ -1,5 +1,7 @@
 #include "runjob/mapping/mapper.h"
 
+#include <array>
+
 #include "hw/text/error.h"
 #include "hw/text/words.h"
 #include "runjob/mapping/methods/cores.h"
@@ -21,7 +23,7 @@ class Mapper {
     if (options.exact && traffic.ranks() > kMostExactRanks)
       throw BadInput("the exact search takes up to {} ranks, and this job has {}", kMostExactRanks,
                      traffic.ranks());
-    if (!(options.sparse_factor >= 0 && options.sparse_factor < 1))
+    if (options.sparse_factor < 0 || options.sparse_factor >= 1)
       throw BadInput("the sparse factor must be at least 0 and below 1, not {}", options.sparse_factor);
   }
 
@@ -88,11 +90,11 @@ class Mapper {
     if (Traffic(outline).total() < traffic_.total() / 8) options.effort = Effort::fast;
     std::vector<Candidate> found = search_from_best(outline, options);
     if (!found.empty()) offer(found[0].method + " on the heaviest partners", std::move(found[0].node_of));
-    if (options_.effort == Effort::fast || options_.sparse_factor > 0) return;
+    if (options_.sparse_factor > 0) return;
     announce("swapping ranks");
     std::vector<int> node_of = best_;
-    const int sweeps =
-        std::clamp((options_.effort == Effort::best ? 1 << 19 : 1 << 14) / traffic_.ranks(), 1, 64);
+    constexpr std::array kVisits{0, 1 << 14, 1 << 19};  // of ranks, at each effort
+    const int sweeps = std::clamp(kVisits[level] / traffic_.ranks(), 1, 64);
     if (swap_dense(traffic_, target_, sweeps, node_of)) offer("dense swaps", std::move(node_of));
   }
 

@@ -54,7 +54,7 @@ Traffic disturbed(const Traffic& traffic, const NoiseModel& model, double k, Ran
 
 std::array<Robustness, 4> check_noise(const Traffic& traffic, const Target& target, const Mapping& mapping,
                                       double k, const Options& options) {
-  if (!(k >= 0 && k <= 1000)) throw BadInput("the noise must be from 0 to 1000, not {}", k);
+  if (k < 0 || k > 1000) throw BadInput("the noise must be from 0 to 1000, not {}", k);
   if (traffic.ranks() > kMostNoisyRanks)
     throw BadInput("the noise check takes up to {} ranks, and this job has {}", kMostNoisyRanks,
                    traffic.ranks());

@@ -28,11 +28,13 @@ struct Plan {
 
 // `work` is in the annealer's steps.
 Plan plan_for(const Graph& graph, const Target& target, double work) {
-  constexpr double kCutWork = 50;  // for each edge end and rank, in each round of cuts
+  constexpr double kCutWork =
+      25;  // for each edge end, and four times that for each rank, in each round of cuts
   if (work == 0) return {};
   const double ranks = graph.size(), size = 4 * ranks + static_cast<double>(graph.edges().size());
   const double rounds = std::log2(std::min<double>(ranks, target.nodes()) + 1);
-  const double cuts = 0.5 * work / (kCutWork * size * rounds / 2);  // that the budget would pay for
+  const double cuts =
+      work / 2 / (kCutWork * size * rounds);  // plain bisections that half the budget would pay for
   const int tries = static_cast<int>(std::clamp(std::sqrt(cuts), 1.0, 6.0));
   return {.folds = work < 3e9 ? 4 : 16,
           .bisections = cuts < 1 ? 1 : 2 * static_cast<int>(std::clamp(cuts / tries / 3, 1.0, 32.0)),
@@ -49,7 +51,7 @@ double work_for(const Graph& graph, Effort effort) {
   return effort == Effort::normal ? normal : std::min(24 * normal, 2e10);
 }
 
-// The same factor at both ends of an edge.
+// Takes up to 60% off each edge, the same at both its ends.
 Graph jittered(const Graph& graph, const Random& random) {
   Graph result;
   result.reserve(graph.size(), graph.edges().size());
@@ -122,7 +124,7 @@ class Search {
   // One fold in ten or so ends a little short of the best, so they go on until several agree. With mixed
   // radices even two may agree on a poor one. Returns whether that settles the matter.
   bool fold_grid() {
-    constexpr int kMostBatches = 4;
+    constexpr int kMostBatches = 4, kRanksCutAtOnce = 512;
     const std::optional<Grid> grid = recognise_grid(graph_);
     if (!grid) return false;
     std::vector<Task> tasks;
@@ -135,8 +137,9 @@ class Search {
                      is_seamless(found_[0].node_of)))
         break;
     }
+    const bool cuts_are_dear = plan_.bisections == 1 && graph_.size() > kRanksCutAtOnce;
     return found_[0].cost == std::ranges::min(costs) && fills_nodes(found_[0].node_of) &&
-           (plan_.bisections == 1 || is_seamless(found_[0].node_of));
+           (cuts_are_dear || is_seamless(found_[0].node_of));
   }
 
   bool fills_nodes(std::span<const int> node_of) const {
@@ -233,6 +236,7 @@ class Search {
       return;
     }
     std::vector<Task> pilots;
+    pilots.reserve(kHeats.size());
     for (const double heat : kHeats) pilots.push_back(chain(heat, plan_.annealing / 16));
     const std::vector<Bytes> costs = run_all("annealing: pilots", pilots);
     std::vector<int> ranking = first_numbers(kHeats.size());

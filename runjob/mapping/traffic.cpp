@@ -245,7 +245,8 @@ void Tally::add(int from, int to, double bytes) {
 
 void Tally::add_row(int from, std::span<const double> bytes) {
   if (const auto sum = matrix_ && flow_ == Flow::one_way ? matrix_->fill_row(from, bytes) : std::nullopt) {
-    if ((total_ += static_cast<double>(*sum)) > static_cast<double>(kMostBytes)) too_many_bytes();
+    total_ += static_cast<double>(*sum);
+    if (total_ > static_cast<double>(kMostBytes)) too_many_bytes();
     return;
   }
   for (int to = 0; to < ranks_; ++to) add(from, to, bytes[to]);

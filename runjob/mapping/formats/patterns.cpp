@@ -109,7 +109,8 @@ Traffic draw(const Pattern& pattern, std::span<const std::string_view> words, in
   if (lengths.empty()) lengths = {job_ranks};
   std::int64_t ranks = 1;
   for (const int length : lengths) {
-    if ((ranks *= length) > kMostRanks) throw BadInput("it has more than the limit of {} ranks", kMostRanks);
+    ranks *= length;
+    if (ranks > kMostRanks) throw BadInput("it has more than the limit of {} ranks", kMostRanks);
   }
   Drawing drawing{lengths, periodic, first_numbers(ranks), Tally(ranks, Tally::Flow::both_ways)};
   if (shuffle) Random(1).shuffle(drawing.numbers);

@@ -28,11 +28,11 @@ class LineStream {
   // for next(). It saves a search for the end of each short line.
   template <class Take>
   void take_lines(const Take& take) {
-    for (const char* end = nullptr; !rest_.empty(); rest_.remove_prefix(end + 1 - rest_.data())) {
-      ++line_.number;
-      if ((end = take(rest_.data())) != nullptr) continue;
-      --line_.number;
-      break;
+    while (!rest_.empty()) {
+      ++line_.number;  // for the message, if it throws
+      const char* end = take(rest_.data());
+      if (end == nullptr) return void(--line_.number);
+      rest_.remove_prefix(end + 1 - rest_.data());
     }
   }
   const Line& line() const { return line_; }
