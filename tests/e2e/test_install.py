@@ -80,13 +80,13 @@ def home(packaged, scratch):
 
 @pytest.mark.parametrize("way", ["packaged", "cloned"])
 def test_an_ordinary_user_runs_the_first_example(way, request, scratch):
-    with Home(request.getfixturevalue(way), scratch) as user:
-        user.up("--machine fermi")
-        job = user.submit("--bg-size 64 -- runjob --np 2 : sh -c 'echo $TESSERA_RANK $(id -u) > rank$TESSERA_RANK'")
-        user.run(f"tessera wait {job}")
-        assert user.read("rank1") == "1 " + user.out("id -u") != "1 0\n"
-        assert "10240 free" in user.out("tessera show")
-        user.run("tessera down")
+    prefix = request.getfixturevalue(way)
+    example = (prefix / "share/doc/tessera/README.md").read_text().split("```console")[1].split("```")[0]
+    with Home(prefix, scratch) as user:
+        printed = "".join(user.out(line[2:]) for line in example.splitlines() if line.startswith("$ "))
+        assert "10240 free" in printed
+        assert len(set(re.findall(r"R\d\d-M\d-N\d\d-J\d\d", user.read("tessera-1.out")))) == 4
+        assert (user.folder / "tessera-1.out").stat().st_uid != 0
         assert "no daemon" in user.err("tessera queue", status=1)
         assert user.json('tessera place --machine "$PREFIX/share/tessera/configs/mira.yaml" --bg-size 512')["nodes"]
 
