@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "hw/text/error.h"
@@ -58,6 +59,13 @@ class Zeros {
   Zeros(const Zeros&) = delete;
   Zeros& operator=(const Zeros&) = delete;
   ~Zeros() { munmap(memory_, size_); }
+
+  // Has the kernel supply the pages, which can take as long as parsing what goes into them.
+  void fault_in(const std::stop_token& stop) const {
+    constexpr std::size_t kStep = 4 << 20;
+    for (std::size_t at = 0; at < size_ && !stop.stop_requested(); at += kStep)
+      madvise(static_cast<char*>(memory_) + at, std::min(kStep, size_ - at), MADV_POPULATE_WRITE);
+  }
 
   std::uint32_t& operator[](std::size_t at) const { return static_cast<std::uint32_t*>(memory_)[at]; }
 
@@ -142,6 +150,7 @@ class Tally::Matrix {
   std::size_t pitch_;
   Zeros low_, high_;
   bool wide_ = false;
+  std::jthread pager_{[this](const std::stop_token& stop) { low_.fault_in(stop); }};
 };
 
 Traffic::Traffic(Graph graph) : ranks_(checked_ranks(graph.size())), graph_(std::move(graph)) {

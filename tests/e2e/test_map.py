@@ -246,12 +246,14 @@ def test_a_job_gets_the_free_nodes_that_suit_its_traffic(site):
     assert first_leaf[0] != 3 and first_leaf[1] == 3, "each ring of three belongs under one switch"
 
 
-def test_a_program_reorders_itself_and_goes_on(site):
-    def run(target):
-        text = site.out(f"mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca mpi_yield_when_idle 1 "
-                        f"-np 16 {BUILD}/libexec/tessera/examples/reorder {target}")
-        return [(int(cost), float(residual)) for cost, residual in re.findall(r"(\d+) hop-bytes, residual (\S+)", text)]
-    (before, early), (after, late) = run("torus:4x4")
+def test_a_program_reorders_itself_and_goes_on(fermi):
+    def run(arguments):
+        program = BUILD / "libexec/tessera/examples/reorder"
+        number = fermi.submit(f"--bg-size 64 -o out -- runjob --np 16 -p 1 : {program} {arguments}")
+        fermi.run(f"tessera wait {number}")
+        lines = re.findall(r"(\d+) hop-bytes, residual (\S+)", fermi.read("out"))
+        return [(int(cost), float(residual)) for cost, residual in lines]
+    (before, early), (after, late) = run("")
     assert after < 0.8 * before and late < early / 10
     # On one node nothing moves, and the result must be the same.
     assert run("mesh:1 16") == [(0, early), (0, late)]
