@@ -16,7 +16,8 @@ partitions: [{name: cube, cores_per_node: 4, share_nodes: true}]
 classes: [{name: any, priority: 3}]
 """
 QUESTIONS = ["queue", "history", "block list", "hw list --status error,drained,service", "service list",
-             "hw query 'SELECT machine, counter, count FROM counts'", "hw query 'SELECT name, wires, needs, charges FROM blocks'",
+             "hw query 'SELECT machine, counter, count FROM counts'",
+             "hw query 'SELECT name, wires, needs, charges FROM blocks'",
              "hw query 'SELECT machine, uid, node_seconds, time FROM usage'",
              "hw query 'SELECT name, user, users, start_time, end_time, nodes FROM reservations'",
              "hw query 'SELECT block, executable, ranks, exit_status FROM runs'",
@@ -47,7 +48,8 @@ with tempfile.TemporaryDirectory(prefix="site") as folder, Site(folder) as site:
                 submission(request="--bg-size 512", dependency="job:4 == 0", time_limit=60),
                 submission(request="-p gpu -N36", time_limit=60)]:
         assert insist(site, submit=job).submitted.id
-    booking = pb.Reserve(name="far", request="-p gpu -N4", start_time=int(time.time()) + 9999, duration=600, users=["ada"])
+    booking = pb.Reserve(name="far", request="-p gpu -N4", start_time=int(time.time()) + 9999, duration=600,
+                         users=["ada"])
     assert insist(site, reserve=booking).reservations.reservations
     site.run("tessera down")
     with contextlib.closing(sqlite3.connect(site.state / "tessera.db")) as database, database:
@@ -59,5 +61,5 @@ with tempfile.TemporaryDirectory(prefix="site") as folder, Site(folder) as site:
         (version,) = database.execute("PRAGMA user_version").fetchone()
     fixture = SOURCE / f"tests/data/databases/format-{version}.json"
     with open(fixture, "x") as file:
-        file.write("{\n" + ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in answers.items()) + "\n}\n")
+        print("{", ",\n".join(": ".join(map(json.dumps, item)) for item in answers.items()), "}", sep="\n", file=file)
     fixture.with_suffix(".db.gz").write_bytes(gzip.compress((site.folder / "copy.db").read_bytes(), mtime=0))
