@@ -3,6 +3,7 @@
 #include <SQLiteCpp/Backup.h>
 
 #include <algorithm>
+#include <set>
 
 #include "db/schema.h"
 #include "db/sql.h"
@@ -11,6 +12,9 @@ namespace tessera::db {
 namespace {
 
 constexpr int kBusyMilliseconds = 10'000;
+
+// SQLite would otherwise take a lock to count each allocation. It must be told before its first use.
+[[maybe_unused]] const int kUncounted = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
 // Several statements that must see the same state. It nests inside the writer's transaction.
 class OneView {
@@ -48,6 +52,67 @@ class Where {
  private:
   std::string text_;
   std::vector<std::string_view> values_;
+};
+
+// The rows of the live and the ended jobs that a filter selects, merged by key as they are read.
+class JobSearch {
+ public:
+  JobSearch(const SQLite::Database& database, const JobFilter& filter)
+      : database_(database), filter_(filter) {
+    where_.add_any("user", filter.users);
+    where_.add_any("partition", filter.partitions);
+    where_.add_any("class", filter.classes);
+    where_.add_any("state", filter.states);
+    const std::set<JobId> selectors(filter.selectors.begin(), filter.selectors.end());
+    for (const JobId selector : selectors) {
+      const bool covered =
+          selector.step != JobId::kEveryStep && selectors.contains({selector.number, JobId::kEveryStep});
+      if (!covered && selector.first().step >> sql::kStepBits == 0)
+        ranges_.emplace_back(selector.first(), selector);
+    }
+    if (selectors.empty()) ranges_.emplace_back(JobId{}, JobId{JobId::kEveryStep, JobId::kEveryStep});
+  }
+
+  // Until `visit` returns false. The first column must be the key.
+  void run(const std::string& columns, JobId from, bool backwards, auto visit) const {
+    std::vector<std::string> parts;
+    for (const auto& [wanted, table] :
+         {std::pair(filter_.ended, "ended_jobs"), std::pair(filter_.live, "live_jobs")}) {
+      if (wanted)
+        parts.push_back(
+            fmt::format("SELECT {} FROM {} WHERE key BETWEEN ? AND ?{}", columns, table, where_.text()));
+    }
+    sql::Statement select(database_,
+                          join(parts, " UNION ALL ") + (backwards ? " ORDER BY 1 DESC" : " ORDER BY 1"));
+    for (std::size_t i = 0; i < ranges_.size(); ++i) {
+      const auto [first, last] = ranges_[backwards ? ranges_.size() - 1 - i : i];
+      select.with();
+      for (std::size_t part = 0; part < parts.size(); ++part) {
+        select.bind(std::max(first, from));
+        select.bind(last);
+        where_.bind(select);
+      }
+      while (select.step()) {
+        if (!visit(select)) return;
+      }
+    }
+  }
+
+  // The oldest, if there are fewer.
+  JobId nth_newest(std::uint32_t n) const {
+    JobId id;
+    run("key", {}, true, [&](sql::Statement& row) {
+      row.read(id);
+      return --n != 0;
+    });
+    return id;
+  }
+
+ private:
+  const SQLite::Database& database_;
+  const JobFilter& filter_;
+  Where where_;
+  std::vector<std::pair<JobId, JobId>> ranges_;  // in order, and apart
 };
 
 std::int64_t limit_of(std::uint32_t last) { return last == 0 ? -1 : std::int64_t{last}; }
@@ -119,35 +184,23 @@ std::string Reader::launch(JobId job) const {
       .single<std::string>();
 }
 
-std::vector<Job> Reader::jobs(const JobFilter& filter) const {
-  Where where;
-  where.add_any("user", filter.users);
-  where.add_any("partition", filter.partitions);
-  where.add_any("class", filter.classes);
-  where.add_any("state", filter.states);
-  std::vector<std::pair<JobId, JobId>> ranges;
-  ranges.reserve(filter.selectors.size());
-  for (const JobId selector : filter.selectors) {
-    if (selector.first().step >> sql::kStepBits == 0) ranges.emplace_back(selector.first(), selector);
-  }
-  if (filter.selectors.empty()) ranges.emplace_back(JobId{}, JobId{JobId::kEveryStep, JobId::kEveryStep});
-  for (auto& [first, last] : ranges) first = std::max(first, filter.from.first());
-  const std::uint32_t most = filter.last != 0 ? filter.last : filter.first;
-
+void Reader::each_job(const JobFilter& filter, const std::function<void(const Job&)>& visit) const {
   const OneView view(*database_);
+  const JobSearch search(*database_, filter);
+  const JobId from =
+      std::max(filter.from.first(), filter.last != 0 ? search.nth_newest(filter.last) : JobId());
+  std::uint32_t left = filter.first != 0 ? filter.first : std::numeric_limits<std::uint32_t>::max();
+  Job job;
+  search.run(sql::column_list<Job>(), from, false, [&](sql::Statement& row) {
+    row.read_row(job);
+    visit(job);
+    return --left != 0;
+  });
+}
+
+std::vector<Job> Reader::jobs(const JobFilter& filter) const {
   std::vector<Job> found;
-  for (const auto& [wanted, table] :
-       {std::pair(filter.ended, "ended_jobs"), std::pair(filter.live, "live_jobs")}) {
-    if (!wanted) continue;
-    sql::Statement select = sql::selecting<Job>(
-        *database_, fmt::format("{} WHERE key BETWEEN ? AND ?{} ORDER BY key {} LIMIT {}", table,
-                                where.text(), filter.last == 0 ? "ASC" : "DESC", limit_of(most)));
-    for (const auto& [first, last] : ranges) where.bind(select.with(first, last)).rows_into(found);
-  }
-  if (!std::ranges::is_sorted(found, {}, &Job::id)) std::ranges::sort(found, {}, &Job::id);
-  found.erase(std::ranges::unique(found, {}, &Job::id).begin(), found.end());
-  if (filter.last != 0 && found.size() > filter.last) found.erase(found.begin(), found.end() - filter.last);
-  if (most != 0 && found.size() > most) found.resize(most);
+  each_job(filter, [&](const Job& job) { found.push_back(job); });
   return found;
 }
 

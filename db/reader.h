@@ -61,6 +61,8 @@ class Reader {
   std::string setting(const std::string& name) const;
   std::string launch(JobId job) const;
 
+  // In the order of their ids. A visited job lasts until the next.
+  void each_job(const JobFilter& filter, const std::function<void(const Job&)>& visit) const;
   std::vector<Job> jobs(const JobFilter& filter) const;
   std::vector<Item> items(const ItemFilter& filter) const;
   std::vector<std::string> item_kinds() const;

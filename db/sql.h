@@ -56,14 +56,14 @@ class Statement {
   }
 
   template <class Record>
-  void rows_into(std::vector<Record>& records) {
-    while (step()) columns(records.emplace_back(), [this](const char*, auto&& value) { this->read(value); });
+  void read_row(Record& record) {
+    columns(record, [this](const char*, auto&& value) { this->read(value); });
   }
 
   template <class Record>
   std::vector<Record> rows() {
     std::vector<Record> records;
-    rows_into(records);
+    while (step()) read_row(records.emplace_back());
     return records;
   }
 
@@ -123,10 +123,12 @@ class Statement {
   }
   template <class T>
   void read(std::optional<T>& value) {
+    value.reset();
     sqlite3_column_type(get(), read_) == SQLITE_NULL ? void(++read_) : read(value.emplace());
   }
   void read(std::vector<std::string>& list) { list = shell_words(bytes()); }
   void read(std::vector<std::uint32_t>& list) {
+    list.clear();
     for (const std::string_view item : split(bytes())) list.push_back(to_integer(item).value_or(0));
   }
 

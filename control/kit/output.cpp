@@ -82,7 +82,7 @@ bool terminal_has_colour() { return ::isatty(STDOUT_FILENO) != 0 && std::getenv(
 
 Table::Table(const std::vector<std::string>& headings) : columns_(headings.size()) {
   for (const std::string_view heading : headings) {
-    const bool right = columns_[cells_.size()].right = heading.starts_with('>');
+    const bool right = columns_[next_].right = heading.starts_with('>');
     add_cell(heading.substr(right ? 1 : 0));
   }
 }
@@ -90,23 +90,35 @@ Table::Table(const std::vector<std::string>& headings) : columns_(headings.size(
 void Table::add_cell(std::string_view cell) {
   // One very long cell would otherwise pad every row, and the output would grow with their product.
   constexpr std::size_t kWidest = 48;
-  Column& column = columns_[cells_.size() % columns_.size()];
-  column.width = std::max(column.width, std::min(kWidest, characters(cells_.emplace_back(printable(cell)))));
+  const std::size_t start = cells_.size();
+  std::ranges::all_of(cell, [](char c) { return c >= ' ' && c <= '~'; }) ? cells_ += cell
+                                                                         : cells_ += printable(cell);
+  Column& column = columns_[next_];
+  if (cell.size() > column.width)
+    column.width =
+        std::max(column.width, std::min(kWidest, characters(std::string_view(cells_).substr(start))));
+  cells_ += '\t';
+  if (++next_ == columns_.size()) next_ = 0;
 }
 
 void Table::print() const {
+  constexpr std::size_t kBlock = 64 << 10;
   std::string text;
-  for (std::size_t i = 0; i < cells_.size(); ++i) {
-    const Column& column = columns_[i % columns_.size()];
-    const std::size_t padding = column.width - std::min(column.width, characters(cells_[i]));
-    text.append(column.right ? padding : 0, ' ')
-        .append(cells_[i])
-        .append(column.right ? 2 : padding + 2, ' ');
-    if (&column != &columns_.back()) continue;
+  for (std::string_view rest = cells_; !rest.empty();) {
+    for (const Column& column : columns_) {
+      const std::string_view cell = rest.substr(0, rest.find('\t'));
+      rest.remove_prefix(cell.size() + 1);
+      const std::size_t padding = column.width - std::min(column.width, characters(cell));
+      const std::size_t start = text.size();
+      text.append(cell.size() + padding + 2, ' ');
+      cell.copy(text.data() + start + (column.right ? padding : 0), cell.size());
+    }
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
+    if (text.size() < kBlock && !rest.empty()) continue;
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    text.clear();
   }
-  std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
 void print_fields(const std::vector<std::pair<std::string, std::string>>& fields) {

@@ -48,7 +48,8 @@ class Table {
     bool right = false;
   };
   std::vector<Column> columns_;
-  std::vector<std::string> cells_;
+  std::size_t next_ = 0;  // the column of the next cell
+  std::string cells_;     // each ends in a tab, which printable text never has
 };
 
 // Prints "key: value" lines with the values aligned, leaving out the empty ones.

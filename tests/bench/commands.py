@@ -2,14 +2,11 @@
 import contextlib
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-from harness import BUILD, Site  # noqa: E402
-from wire import Wire, pb, submission  # noqa: E402
+from harness import BUILD, Site
+from wire import Wire, pb, submission
 
 # NVL72 racks beside Sequoia; jobs in the queue, and as many again in the history.
 SCALES = [(8, 100), (102, 10_000), (1024, 100_000)]

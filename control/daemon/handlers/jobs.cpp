@@ -75,12 +75,18 @@ std::vector<JobId> steered_jobs(Daemon& daemon, const Call& call) {
 void report_jobs(Daemon& daemon, const CallPtr& call, db::JobFilter filter, bool with_facts) {
   daemon.report(call, [call, filter = std::move(filter), with_facts,
                        site = daemon.scheduler().site](const db::Reader& reader) {
-    protocol::Jobs& listed = *call->reply.mutable_jobs();
-    for (const db::Job& job : reader.jobs(filter)) {
-      protocol::Job& added = *listed.add_jobs();
+    // Messages in a row parse as one, so each job is written out at once and its memory serves the next.
+    protocol::Jobs one;
+    std::string& listed = *call->reply.GetReflection()
+                               ->MutableUnknownFields(&call->reply)
+                               ->AddLengthDelimited(protocol::Reply::kJobsFieldNumber);
+    reader.each_job(filter, [&](const db::Job& job) {
+      one.Clear();
+      protocol::Job& added = *one.add_jobs();
       write_job(job, added);
       if (with_facts) write_facts(*site, job, *added.mutable_facts());
-    }
+      one.AppendToString(&listed);
+    });
   });
 }
 
