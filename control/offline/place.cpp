@@ -89,6 +89,7 @@ class Decision {
     if (!claim.wires.empty()) report.add({{"cables", names(claim.wires)}});
     if (!claim.fenced.empty()) report.add({{"blocked", scene_.machine().spell(claim.fenced)}});
     std::vector<std::string> charges;
+    charges.reserve(claim.charges.size());
     for (const auto& [counter, amount] : claim.charges) {
       charges.push_back(fmt::format("{} of {}", amount, engine_.counter_name(counter)));
     }

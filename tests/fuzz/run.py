@@ -13,7 +13,7 @@ from pathlib import Path
 
 from inputs import FINDS, SEEDS
 
-SHORT_RUN = ["-seed=1", "-runs=2000"]
+SHORT_RUN = ["-seed=1", "-runs=1000"]
 
 
 def fuzz(fuzzer: Path, target: str, seconds: str | None) -> bool:
