@@ -36,6 +36,8 @@ tessera_test(partition/bins tessera_partition test_allocations)
 tessera_benchmark(blocks tessera_partition)
 tessera_test(partition/engine tessera_partition test_allocations)
 tessera_benchmark(engine tessera_partition)
+tessera_test(replay tessera_replay)
+tessera_benchmark(planner tessera_replay)
 tessera_test(runjob/order tessera_order)
 tessera_test(runjob/mapping tessera_mapping)
 # Debian's default Scotch has 32-bit weights, which real byte counts overflow.

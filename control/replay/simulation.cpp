@@ -37,7 +37,7 @@ class Simulation {
   }
 
   Schedule run(const Observer& observe) && {
-    for (now_ = next_event(); now_ < db::kForever; now_ = next_event()) {
+    for (now_ = next_event(); now_ < db::kForever - kEpoch; now_ = next_event()) {
       scheduler_.advance(kEpoch + now_);
       while (!ends_.empty() && ends_.begin()->first == now_) end(ends_.begin()->second, Exit::Cause::itself);
       for (; fault_ != scenario_.faults.end() && fault_->time == now_; ++fault_) strike(*fault_);
@@ -63,7 +63,8 @@ class Simulation {
   Admitted& admitted(JobId id) { return admitted_[id.number - 1]; }
 
   Time next_event() const {
-    Time next = ends_.empty() ? db::kForever : ends_.begin()->first;
+    Time next = scheduler_.next_wakeup() - kEpoch;
+    if (!ends_.empty()) next = std::min(next, ends_.begin()->first);
     if (arrival_ != scenario_.trace.jobs.end()) next = std::min(next, arrival_->submit);
     if (fault_ != scenario_.faults.end()) next = std::min(next, fault_->time);
     return next;
