@@ -46,8 +46,13 @@ void Forecast::refresh() {
   if (std::exchange(version_, system_.version) == system_.version) return;
   holders_.clear();
   ends_.clear();
+  free_.assign(1, system_.free_nodes());
   for (const Block* holder : system_.holders()) {
-    if (holder->until < db::kForever) ends_.push_back(holder->until);
+    if (holder->until < db::kForever) {
+      const std::uint32_t units = holder->hardware.units.size() + holder->hardware.fenced.size();
+      ends_.push_back(holder->until);
+      free_.push_back(free_.back() + units * system_.machine().nodes_per_unit());
+    }
     if (holder->until < db::kForever || !holder->booked) holders_.push_back(holder);
   }
   std::ranges::stable_sort(std::span(holders_).subspan(ends_.size()), std::greater(), &Block::job);
@@ -75,9 +80,11 @@ const State& Forecast::closed(const State& state, Time start, Time duration, std
   return window_;
 }
 
+std::size_t Forecast::ended_by(Time time) const { return std::ranges::upper_bound(ends_, time) - ends_.begin(); }
+
 void Forecast::release_until(Time time) {
   refresh();
-  release_first(std::ranges::upper_bound(ends_, time) - ends_.begin());
+  release_first(ended_by(time));
 }
 
 // A job that is past its limit is still there now, but gone in a second.
@@ -128,7 +135,9 @@ Time Forecast::next_booking(Time from, std::span<const Plan> plans) const {
 // such stretch whose last time fits.
 std::optional<Time> Forecast::first_fit(const Job& job, std::span<const Plan> plans, Time by) {
   const Time duration = job.duration();
-  const auto full = [&](Time time) { return job.find_any(at(time, duration, plans)) == nullptr; };
+  const auto too_few = [&](Time time) { return !job.may_fit(free_[ended_by(time)]); };
+  const auto full = [&](Time time) { return too_few(time) || job.find_any(at(time, duration, plans)) == nullptr; };
+  if (too_few(by)) return std::nullopt;
   list_times(plans, by);
   for (auto first = times_.begin(); first != times_.end();) {
     const auto end = std::upper_bound(first, times_.end(), next_booking(*first + duration, plans) - duration);

@@ -54,6 +54,7 @@ class Forecast {
   Time closing(const Job& job) const;
   void refresh();
   void release_first(std::size_t count);
+  std::size_t ended_by(Time time) const;
   void release_until(Time time);
   const partition::State& closed(const partition::State& state, Time start, Time duration,
                                  std::span<const Plan> plans, const Plan* except = nullptr);
@@ -71,6 +72,7 @@ class Forecast {
   std::uint64_t version_ = 0;          // the system's, when the rest was made
   std::vector<const Block*> holders_;  // in the order of release
   std::vector<Time> ends_;             // of the first ones, which have a limit
+  std::vector<std::uint32_t> free_;    // at most so many nodes, after none, one, ... of those have ended
   std::size_t released_ = 0;
   partition::State future_;  // without the first `released_` holders
 

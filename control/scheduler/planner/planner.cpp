@@ -10,7 +10,8 @@ using partition::State;
 
 namespace {
 
-constexpr Time kNear = 48 * 3600;
+constexpr Time kDay = 86400;
+constexpr Time kNear = 2 * kDay;
 constexpr std::ptrdiff_t kMostFarPromises = 4;
 
 bool ranks_higher(const Plan& a, const Plan& b) { return b.rank < a.rank; }
@@ -52,6 +53,7 @@ void Planner::remove(Job& job) {
 }
 
 void Planner::plan(const Start& start) {
+  pay_for_drain();
   resume(start);
   stale_ |= version_ != system_.version;
   if (!stale_ && !new_.empty()) {
@@ -63,6 +65,17 @@ void Planner::plan(const Start& start) {
     walk(start);
   }
   version_ = system_.version;
+  const auto drain = std::ranges::find(plans_, db::kForever, &Plan::start);
+  const bool costly = drain != plans_.end() && !queue_.empty() && !policy_.easy();
+  idle_units_ = costly ? drain->claim.units.size() - busy_units(*drain, system_.state()) : 0;
+}
+
+// Credit and debt are each at most a day's allowance, so a job never waits longer than that for its drain.
+void Planner::pay_for_drain() {
+  const double allowance = policy_.drain_allowance * system_.machine().unit_count();
+  const Time elapsed = journal_.now - std::exchange(paid_until_, journal_.now);
+  const double credit = std::clamp(credit_ + elapsed * (allowance - idle_units_), -kDay * allowance, kDay * allowance);
+  stale_ |= std::exchange(credit_, credit) < 0 && credit >= 0;
 }
 
 // A job that a fault has hit goes on where it was, if a spare makes that possible. It comes before any plan,
@@ -227,16 +240,13 @@ std::optional<Plan> Planner::plan_for(Job& job, std::span<const Plan> ahead) {
   const std::ptrdiff_t near = std::ssize(ahead) - far;
   const Time soon = forecast_.opening() + kNear;
   if (near == 0) {
-    const bool indefinite = std::ranges::count(ahead, db::kForever, &Plan::start) != 0;
-    return forecast_.earliest(job, ahead,
-                              !indefinite              ? db::kForever
-                              : far < kMostFarPromises ? kSomeTime
-                                                       : soon);
+    const bool may_drain = credit_ >= 0 && std::ranges::count(ahead, db::kForever, &Plan::start) == 0;
+    return forecast_.earliest(job, ahead, may_drain ? db::kForever : far < kMostFarPromises ? kSomeTime : soon);
   }
   const auto as_large = [&](const Plan& plan) {
     return !is_far(plan) && plan.job->least_nodes() >= job.least_nodes();
   };
-  if (policy_.easy() || near > policy_.x[0] || std::ranges::any_of(ahead, as_large)) return std::nullopt;
+  if (policy_.easy() || near >= policy_.depth || std::ranges::any_of(ahead, as_large)) return std::nullopt;
   return forecast_.earliest(job, ahead, soon);
 }
 
@@ -244,9 +254,8 @@ std::optional<Plan> Planner::plan_for(Job& job, std::span<const Plan> ahead) {
 // only to a place that is nearer to being free, so it cannot go on moving.
 std::optional<Plan> Planner::renew(const Plan& old, std::span<const Plan> others) {
   std::optional<Plan> plan = forecast_.earliest(*old.job, others, std::max(old.start, journal_.now + 1));
-  const bool progress =
-      plan && (plan->start < db::kForever || (policy_.x[1] && !queue_.is_overdue(*old.job)) ||
-               busy_units(*plan, system_.state()) < busy_units(old, system_.state()));
+  const State& state = system_.state();
+  const bool progress = plan && (plan->start < db::kForever || busy_units(*plan, state) < busy_units(old, state));
   if (!progress && forecast_.holds(old, others)) return old;
   if (!plan) plan = forecast_.earliest(*old.job, others, db::kForever);
   if (plan) plan->rank = old.rank;

@@ -13,7 +13,8 @@ namespace tessera::scheduler {
 //
 // A pass walks the queue by rank. A job starts if it fits and delays no plan. The first that cannot is the
 // head: its plan is a promise, and it stays ahead of its class until it starts, since a drain that is given
-// up halfway is wasted. The next job that is larger gets a plan too, for this pass alone. Planning every job
+// up halfway is wasted. The next few jobs that are each larger than the last get plans too, for this pass
+// alone. Planning every job
 // was turned down: limits are too loose for such plans to come true, and they shut out the jobs that fill
 // holes.
 //
@@ -45,6 +46,7 @@ class Planner {
   const partition::Claim* place(const Job& job, std::span<const Plan> plans);
 
  private:
+  void pay_for_drain();
   void resume(const Start& start);
   void list_new();
   void list_all();
@@ -75,6 +77,11 @@ class Planner {
   std::vector<Job*> requeued_;  // since the last pass
   std::uint64_t version_ = 0;   // the system's, after the last pass
   bool stale_ = true;
+
+  // A drain that waits for jobs without a limit may take weeks, so such drains are rationed.
+  std::uint32_t idle_units_ = 0;
+  double credit_ = 0;  // in unit-seconds
+  Time paid_until_ = 0;
 
   Walk walk_;  // scratch, as are the rest
   partition::Claim chosen_;

@@ -30,8 +30,13 @@ struct Policy {
 
   // After so long a job is overdue, and goes by arrival alone. This is what bounds every wait.
   db::Time patience = 120 * 3600;
+  // A job without a limit is overdue after `assumed_limit`, and goes with all that came in the same stretch of
+  // this length, the largest first. Nothing can fill a drain for such jobs, so they had better share it.
+  db::Time batch_length = 120 * 3600;
 
-  double x[12] = {};
+  int depth = 4;  // plans that start soon, the head's among them
+  // The part of the machine that may stand idle, on average, waiting for jobs without a limit to end.
+  double drain_allowance = 0.01;
 
   bool easy() const { return order != Order::tessera; }
   db::Time limit_of(const db::Job& job) const { return job.time_limit == 0 ? assumed_limit : job.time_limit; }

@@ -64,16 +64,15 @@ Queue::Front Queue::front_of(Job& job) const {
           .duration = job.duration(),
           .weight = weight_of(job),
           .priority = job.priority,
-          .wide = is_wide(job)};
+          .part = part_of(job)};
 }
 
 // The part of the score that time does not change.
 double Queue::weight_of(const Job& job) const {
   const double limit = policy_.limit_of(job);
   if (policy_.order == Policy::Order::wfp) return job.least_nodes() / (limit * limit * limit);
-  const double part = static_cast<double>(job.least_nodes()) / system_.node_count();
-  return (is_wide(job) ? policy_.wide_weight : 1) / std::pow(part, policy_.size_exponent) /
-         std::pow(std::max<double>(limit, policy_.shortest_limit), 1 + policy_.x[2]);
+  return (is_wide(job) ? policy_.wide_weight : 1) / std::pow(part_of(job), policy_.size_exponent) /
+         std::max<double>(limit, policy_.shortest_limit);
 }
 
 Rank Queue::rank(const Front& front) const {
@@ -85,8 +84,12 @@ Rank Queue::rank(const Front& front) const {
   const bool overdue = wait >= policy_.patience;
   const int priority = overdue && !priorities_.empty() ? std::max(front.priority, priorities_.rbegin()->first)
                                                        : front.priority;
-  if (front.wide && front.since < drained_) {
-    return {priority, Stage::sharing, static_cast<double>(front.job->least_nodes()), front.id};
+  if (front.part > kWide && front.since < drained_) {
+    return {priority, Stage::sharing, front.part, front.id};
+  }
+  if (front.duration == db::kForever && (overdue || wait >= policy_.assumed_limit)) {
+    const Time batch_end = (front.since / policy_.batch_length + 1) * policy_.batch_length;
+    return {priority, Stage::overdue, static_cast<double>(journal_.now - batch_end) + front.part, front.id};
   }
   if (overdue) return {priority, Stage::overdue, wait, front.id};
   const double score = (wait + policy_.head_start) * front.weight * shares_.weight(*front.user);

@@ -25,6 +25,7 @@ class Queue {
   // Whether it is now the front of its line.
   bool add(Job& job);
   void remove(Job& job);
+  bool empty() const { return groups_.empty(); }
 
   // The next of its line, or null.
   Job* behind(Job& job);
@@ -34,8 +35,7 @@ class Queue {
   // Moves a walk on to the job that stood behind its best, if there is one.
   void follow(Walk& walk, Job* next) const;
 
-  bool is_wide(const Job& job) const { return job.least_nodes() > system_.node_count() / 2; }
-  bool is_overdue(const Job& job) const { return journal_.now - job.queue_time >= policy_.patience; }
+  bool is_wide(const Job& job) const { return part_of(job) > kWide; }
   // Tells of a job whose promise has come true. If it is wide the machine has been drained for it, and the
   // other wide jobs that are waiting go next.
   void share_drain(const Job& leader);
@@ -59,7 +59,7 @@ class Queue {
     Time duration;
     double weight;
     int priority;
-    bool wide;
+    float part;  // of the machine
   };
   using LineKey = std::tuple<std::int64_t, std::uint32_t, int>;  // limit, user, priority
   struct Group {
@@ -67,6 +67,9 @@ class Queue {
     std::vector<Front> fronts;
   };
 
+  static constexpr float kWide = 0.5;
+
+  float part_of(const Job& job) const { return static_cast<float>(job.least_nodes()) / system_.node_count(); }
   static const void* group_key(const Job& job);
   static LineKey line_key(const Job& job) { return {job.time_limit, job.owner.uid, job.priority}; }
   void set_front(Group& group, Line& line) const;
