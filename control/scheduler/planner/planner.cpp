@@ -199,6 +199,7 @@ const Claim* Planner::place(const Job& job, std::span<const Plan> plans) {
   if (policy_.easy() || std::ranges::none_of(plans, movable)) return nullptr;
   // A plan that waits for jobs without a limit stays put, or it could wait for ever newer ones.
   const auto indefinite = std::ranges::find(plans, db::kForever, &Plan::start);
+  if (std::ranges::count(plans, db::kForever, &Plan::start) > 1) return nullptr;
   return choose({indefinite, indefinite != plans.end()}) && move_plans(job, plans) ? &chosen_ : nullptr;
 }
 

@@ -41,8 +41,10 @@ class Obstacles {
       name_failures();
       name_holders();
     } else if (meet(forecast_.at(now_, job_.duration()))) {
-      name_reservations(*job_.find_any(plain));
+      note(*job_.find_any(plain));
+      name_reservations();
     } else {
+      note(*job_.find_any(forecast_.at(now_, job_.duration())));
       meet(forecast_.at(now_, job_.duration(), others()));
       name_plans();
     }
@@ -55,9 +57,8 @@ class Obstacles {
   std::optional<std::string> meet(const State& state) {
     if (job_.find_any(state) != nullptr) return std::nullopt;
     if (job_.fixed != nullptr) {
-      const Claim& own = job_.fixed->hardware;
-      for (const hw::Things* things : {&own.units, &own.wires, &own.fenced}) things_.set(*things);
-      failed_ = own;
+      failed_ = job_.fixed->hardware;
+      note(failed_);
       reason_.blocks = {job_.fixed->name};
       return "the hardware of its block " + job_.fixed->name + " is not free";
     }
@@ -67,6 +68,12 @@ class Obstacles {
     counters_ = why.counters;
     for (const auto counter : counters_) reason_.resources.push_back(system_.engine.counter_name(counter));
     return why.reason;
+  }
+
+  // The engine's nearest miss may have only running jobs in its way, so what would fit but for a booking is
+  // noted too.
+  void note(const Claim& claim) {
+    for (const hw::Things* things : {&claim.units, &claim.wires, &claim.fenced}) things_.set(*things);
   }
 
   bool in_the_way(const Claim& claim) const {
@@ -131,9 +138,7 @@ class Obstacles {
                                    start > now_ ? begins(start) : "ends before a block could boot"));
   }
 
-  // The engine's nearest miss may have only running jobs in its way, but what fits now has a reservation.
-  void name_reservations(const Claim& fits) {
-    for (const hw::Things* things : {&fits.units, &fits.wires, &fits.fenced}) things_.set(*things);
+  void name_reservations() {
     things_.set(failed_.units);  // maintenance counts as a failure
     std::vector<std::string> described;
     for (const auto& [name, reservation] : system_.reservations) {
