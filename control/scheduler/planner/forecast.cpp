@@ -80,7 +80,9 @@ const State& Forecast::closed(const State& state, Time start, Time duration, std
   return window_;
 }
 
-std::size_t Forecast::ended_by(Time time) const { return std::ranges::upper_bound(ends_, time) - ends_.begin(); }
+std::size_t Forecast::ended_by(Time time) const {
+  return std::ranges::upper_bound(ends_, time) - ends_.begin();
+}
 
 void Forecast::release_until(Time time) {
   refresh();
@@ -136,7 +138,9 @@ Time Forecast::next_booking(Time from, std::span<const Plan> plans) const {
 std::optional<Time> Forecast::first_fit(const Job& job, std::span<const Plan> plans, Time by) {
   const Time duration = job.duration();
   const auto too_few = [&](Time time) { return !job.may_fit(free_[ended_by(time)]); };
-  const auto full = [&](Time time) { return too_few(time) || job.find_any(at(time, duration, plans)) == nullptr; };
+  const auto full = [&](Time time) {
+    return too_few(time) || job.find_any(at(time, duration, plans)) == nullptr;
+  };
   if (too_few(by)) return std::nullopt;
   list_times(plans, by);
   for (auto first = times_.begin(); first != times_.end();) {

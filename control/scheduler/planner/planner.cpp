@@ -74,7 +74,8 @@ void Planner::plan(const Start& start) {
 void Planner::pay_for_drain() {
   const double allowance = policy_.drain_allowance * system_.machine().unit_count();
   const Time elapsed = journal_.now - std::exchange(paid_until_, journal_.now);
-  const double credit = std::clamp(credit_ + elapsed * (allowance - idle_units_), -kDay * allowance, kDay * allowance);
+  const double credit =
+      std::clamp(credit_ + elapsed * (allowance - idle_units_), -kDay * allowance, kDay * allowance);
   stale_ |= std::exchange(credit_, credit) < 0 && credit >= 0;
 }
 
@@ -242,7 +243,10 @@ std::optional<Plan> Planner::plan_for(Job& job, std::span<const Plan> ahead) {
   const Time soon = forecast_.opening() + kNear;
   if (near == 0) {
     const bool may_drain = credit_ >= 0 && std::ranges::count(ahead, db::kForever, &Plan::start) == 0;
-    return forecast_.earliest(job, ahead, may_drain ? db::kForever : far < kMostFarPromises ? kSomeTime : soon);
+    return forecast_.earliest(job, ahead,
+                              may_drain                ? db::kForever
+                              : far < kMostFarPromises ? kSomeTime
+                                                       : soon);
   }
   const auto as_large = [&](const Plan& plan) {
     return !is_far(plan) && plan.job->least_nodes() >= job.least_nodes();
@@ -256,7 +260,8 @@ std::optional<Plan> Planner::plan_for(Job& job, std::span<const Plan> ahead) {
 std::optional<Plan> Planner::renew(const Plan& old, std::span<const Plan> others) {
   std::optional<Plan> plan = forecast_.earliest(*old.job, others, std::max(old.start, journal_.now + 1));
   const State& state = system_.state();
-  const bool progress = plan && (plan->start < db::kForever || busy_units(*plan, state) < busy_units(old, state));
+  const bool progress =
+      plan && (plan->start < db::kForever || busy_units(*plan, state) < busy_units(old, state));
   if (!progress && forecast_.holds(old, others)) return old;
   if (!plan) plan = forecast_.earliest(*old.job, others, db::kForever);
   if (plan) plan->rank = old.rank;

@@ -18,20 +18,20 @@ struct Policy {
   Order order = Order::tessera;
 
   // Tessera's score is (wait + head_start) / limit, times the weights of the job's size and of its user.
-  db::Time head_start = 600;
+  db::Time head_start = 1800;
   db::Time shortest_limit = 300;   // a shorter one gains nothing more
   db::Time assumed_limit = 86400;  // of a job that has none
-  double size_exponent = 0.35;     // the weight falls with this power of the job's part of the machine
-  double wide_weight = 3;          // for a job of over half the machine
+  double size_exponent = 0.5;      // the weight falls with this power of the job's part of the machine
+  double wide_weight = 2;          // for a job of over half the machine
 
   // A user who has lately had the part p of the machine has the weight 1 / (1 + share_weight x p).
   double share_weight = 4;
   db::Time half_life = 86400;
 
   // After so long a job is overdue, and goes by arrival alone. This is what bounds every wait.
-  db::Time patience = 120 * 3600;
-  // A job without a limit is overdue after `assumed_limit`, and goes with all that came in the same stretch of
-  // this length, the largest first. Nothing can fill a drain for such jobs, so they had better share it.
+  db::Time patience = 132 * 3600;
+  // A job without a limit is overdue after `assumed_limit`, and goes with all that came in the same stretch
+  // of this length, the largest first. Nothing can fill a drain for such jobs, so they had better share it.
   db::Time batch_length = 120 * 3600;
 
   int depth = 4;  // plans that start soon, the head's among them
