@@ -40,10 +40,10 @@ struct Journal {
   Changes changes;
 
   template <class... Args>
-  void note(std::string_view kind, std::string subject, fmt::format_string<Args...> format, Args&&... args) {
+  void note(std::string_view kind, std::string_view subject, fmt::format_string<Args...> format, Args&&... args) {
     changes.records.events.push_back({.time = now,
                                       .kind = std::string(kind),
-                                      .subject = std::move(subject),
+                                      .subject = std::string(subject),
                                       .text = fmt::format(format, std::forward<Args>(args)...)});
   }
 };

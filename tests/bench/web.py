@@ -8,8 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-from harness import BUILD, Site  # noqa: E402
+from harness import BUILD, Site
 
 SCALES = [(8, 100), (102, 10_000), (1024, 100_000)]  # NVL72 racks beside Sequoia, and waiting jobs
 KINDS = 50  # of request, so that no two reasons on the first page are alike

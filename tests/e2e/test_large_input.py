@@ -1,7 +1,9 @@
 """Files and arguments past a limit are refused at once, within little memory and processor time."""
 import pytest
 
-CAP = "ulimit -v 1000000 -t 5; "
+from harness import SANITIZED
+
+CAP = "" if SANITIZED else "ulimit -v 1000000 -t 5; "  # a sanitizer maps terabytes
 LAUGHS = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 8}]\n" for i in range(30))
 MARKET = "%%MatrixMarket matrix "
 MAP = "tessera map --target torus:4x4 --matrix"
