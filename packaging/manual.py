@@ -84,8 +84,6 @@ def commands_of(build: Path, program: Path, words: list[str], page: str) -> Iter
         command.read(more)
     yield command
     for word in command.subcommands():
-        if word == "replay" and not (build / "libexec/tessera/tessera-replay").exists():
-            continue
         yield from commands_of(build, program, [*words, word], f"{page}-{word}")
 
 

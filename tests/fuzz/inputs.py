@@ -53,6 +53,12 @@ classes:
         "#!/bin/sh\n#SBATCH -a 1,3-9:2%2 -d afterok:4:5,afterany:6 --begin=now+60 -o '%x-%5j.%a' --export=A=1,HOME\n"],
     "dependency": ["(stage_in == 0) && (solve < 2 || solve == CC_NOTRUN)", "job:41.2 >= -1 || true"],
     "frames": ["\0\0\0\2ab\0\0\0\0", "\0\0\1\0" + "x" * 256, "\0\0\x20\0" + "y" * 900, "\xff\xff\xff\xff"],
+    "swf": ["; MaxNodes: 64\n; MaxProcs: 256\n1 0 5 100 8 -1 -1 8 600 -1 1 3 1 -1 1 -1 -1 -1\n"
+            "2 7.5 0 30 -1 -1 -1 16 -1 -1 0 4 1 -1 1 -1 -1 -1\n"],
+    "sacct": ["JobID|User|Submit|Start|End|Elapsed|Timelimit|NNodes|State\n"
+              "7|ada|2027-01-02T08:00:00|2027-01-02T08:01:00|2027-01-02T09:00:00|00:59:00|1-00:00:00|2K|COMPLETED\n"
+              "7.batch||2027-01-02T08:01:00|Unknown|Unknown|00:00:00||1|RUNNING\n",
+              "JobIDRaw|Submit|ElapsedRaw|TimelimitRaw|AllocNodes|\n8_1|1800000000|60|UNLIMITED|4|\n"],
     "map_file": [
         "0 0 0 0 0 0\n0 0 0 0 1 1 # a remark\n\n1 1 1 1 1 0\n",
         "#mpmdbegin 0-2:2,1\n#mpmdcmd ./a 'b c'\n#mpmdend\n0 0 0 0 0 0\n0 0 0 0 0 1\n0 1 0 0 0 0\n"],

@@ -1,10 +1,11 @@
-// What users submit, and the frames that carry it.
+// What users submit, the frames that carry it, and the logs of it.
 
 #include <algorithm>
 
 #include "control/jobfile/job_file.h"
 #include "control/jobfile/moment.h"
 #include "control/protocol/frames.h"
+#include "control/replay/trace.h"
 #include "control/scheduler/dependency.h"
 #include "hw/text/duration.h"
 #include "tests/fuzz/targets.h"
@@ -37,6 +38,14 @@ void dependency_text(const std::string& text) {
   require(dependency::evaluate(decided).has_value(), "an expression with no comparison left has a value");
 }
 
+void trace(const std::string& text) {
+  const std::vector<replay::LoggedJob> jobs = replay::read_trace(source_of(text)).jobs;
+  require(!jobs.empty() && std::ranges::is_sorted(jobs, {}, &replay::LoggedJob::submit),
+          "a log has jobs, in order");
+  for (const replay::LoggedJob& job : jobs)
+    require(job.nodes > 0 && job.run_time >= 0, "a job has a size and a time");
+}
+
 std::vector<std::string> frames_in(std::string_view stream, std::size_t piece) {
   protocol::FrameReader reader(protocol::kLargestRequest);
   std::vector<std::string> found;
@@ -60,9 +69,15 @@ void frames(const std::string& bytes) {
 }  // namespace
 
 std::vector<Target> job_targets() {
-  return {{"slurm_time", slurm_time}, {"wall_clock", wall_clock}, {"moment", moment},
-          {"loadleveler", job_file},  {"sbatch", job_file},       {"dependency", dependency_text},
-          {"frames", frames}};
+  return {{"slurm_time", slurm_time},
+          {"wall_clock", wall_clock},
+          {"moment", moment},
+          {"loadleveler", job_file},
+          {"sbatch", job_file},
+          {"dependency", dependency_text},
+          {"frames", frames},
+          {"swf", trace},
+          {"sacct", trace}};
 }
 
 }  // namespace tessera::fuzz
