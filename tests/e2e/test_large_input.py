@@ -17,7 +17,7 @@ def repeated(piece, mebibytes):
 CASES = {
     "endless file": ("", "yes '# more' | tessera check -", "limit of 64 MiB"),
     "endless sinfo": ("", "yes 'n1 idle' | tessera place --sinfo -", "limit of 64 MiB"),
-    "lines": ("yes '' | head -c 40M", "tessera check f", "limit of 33554432 lines"),
+    "lines": ("echo SwitchName=s; yes '' | head -c 40M", "tessera check f", "limit of 33554432 lines"),
     "script": ("echo '#!/bin/sh'; yes true | head -c 5M", "tessera submit f", "4 MiB"),
     "array": ("printf '#!/bin/sh\\n#SBATCH -a 0-999999999\\n'", "tessera check f", "10001 tasks"),
     "steps": ("yes '#@ queue' | head -n 20000", "tessera check f", "10001 steps"),
