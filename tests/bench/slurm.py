@@ -5,13 +5,10 @@ Its library is called from C, and Tessera's socket from Python. Tessera runs twi
 each answer waits for a sync, and in memory, where a sync costs nothing.
 """
 import contextlib
-import importlib
 import random
 import re
-import socket
 import sqlite3
 import statistics
-import sys
 import tempfile
 import threading
 import time
@@ -22,11 +19,15 @@ from typing import Any
 from harness import BUILD, SOURCE, Site
 from hosts import Network, obstacle
 from real_slurm import Slurm
+from wire import Wire, frame, pb
 
 LEAF = 18
 LOOP = 100
 TURNS = 500  # commits in a row, which take seconds on a slow disk
 SCRIPT = "#!/bin/sh\ntrue\n"
+SUBMISSION = [["live_jobs", "launches", "receipts"]]
+ALLOCATION = [["live_jobs", "blocks", "usage", "events", "receipts"],
+              ["ended_jobs", "-live_jobs", "-blocks", "usage", "events", "receipts"]]
 ROW = "{:<36}{:>10}{:>20}{:>20}{:>8}  {}"
 
 
@@ -66,69 +67,80 @@ def report(what: str, ours: list[float], slurms: float, unit: str, target: float
     print(ROW.format(what, cell(slurms), *cells, f"{target}x", note).rstrip(), flush=True)
 
 
-class Connection:
+def framed(**action: object) -> bytes:
+    return frame(pb.Request(token=random.getrandbits(64), **action))
+
+
+def checked(body: bytes) -> Any:
+    reply = pb.Reply.FromString(body)
+    assert not reply.HasField("failure"), reply.failure.message
+    return reply
+
+
+class Connection(Wire):
     """Tessera's counterpart of peers/libslurm_client.c. It returns jobs a second."""
 
-    def __init__(self, site: Any) -> None:
-        self.messages = importlib.import_module("tessera_pb2")
-        self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.connect(str(site.state / "socket"))
-        self.reader = self.socket.makefile("rb")
-
-    def frame(self, **action: object) -> bytes:
-        body: bytes = self.messages.Request(token=random.getrandbits(64), **action).SerializeToString()
-        return len(body).to_bytes(4, "big") + body
-
-    def receive(self) -> bytes:
-        return self.reader.read(int.from_bytes(self.reader.read(4), "big"))
-
-    def exchange(self, frame: bytes) -> bytes:
-        self.socket.sendall(frame)
-        return self.receive()
-
-    def checked(self, body: bytes) -> Any:
-        reply = self.messages.Reply.FromString(body)
-        assert not reply.HasField("failure"), reply.failure.message
-        return reply
+    def exchange(self, request: bytes) -> bytes:
+        self.socket.sendall(request)
+        return self.body()
 
     def submit(self, count: int, pipelined: bool = False) -> float:
         launch = {"script": SCRIPT.encode(), "directory": b"/", "environment": [b"PATH=/usr/bin:/bin"]}
         job = {"name": "bench", "steps": [{"request": "-N1", "hold": True, "launch": launch}]}
-        frames = [self.frame(submit=job) for _ in range(count)]
+        frames = [framed(submit=job) for _ in range(count)]
         start = time.perf_counter()
         if pipelined:
             threading.Thread(target=self.socket.sendall, args=[b"".join(frames)]).start()
-        replies = [self.receive() if pipelined else self.exchange(frame) for frame in frames]
+        replies = [self.body() if pipelined else self.exchange(each) for each in frames]
         seconds = time.perf_counter() - start
-        assert len({self.checked(reply).submitted.id for reply in replies}) == count
+        assert len({checked(reply).submitted.id for reply in replies}) == count
         return count / seconds
 
     def allocation(self, request: str) -> bytes:
-        return self.frame(submit={"name": "bench", "attached": True, "steps": [{"request": request}]})
+        return framed(submit={"name": "bench", "attached": True, "steps": [{"request": request}]})
 
-    def allocate(self, frame: bytes) -> int:
-        job = self.checked(self.exchange(frame)).submitted
+    def allocate(self, request: bytes) -> int:
+        job = checked(self.exchange(request)).submitted
         assert job.started
         return int(job.id)
 
     def cycle(self, count: int, nodes: int) -> float:
         """Ids are consecutive, so the frames can be made before the clock starts."""
         first = self.allocate(self.allocation(f"-N{nodes}"))
-        frames = [frame for job in range(first, first + count)
-                  for frame in (self.frame(finish={"id": job}), self.allocation(f"-N{nodes}"))]
+        frames = [each for job in range(first, first + count)
+                  for each in (framed(finish={"id": job}), self.allocation(f"-N{nodes}"))]
         start = time.perf_counter()
-        replies = [self.exchange(frame) for frame in frames]
+        replies = [self.exchange(each) for each in frames]
         seconds = time.perf_counter() - start
-        assert sum(self.checked(reply).submitted.started for reply in replies) == count
-        self.checked(self.exchange(self.frame(finish={"id": first + count})))
+        assert sum(checked(reply).submitted.started for reply in replies) == count
+        checked(self.exchange(framed(finish={"id": first + count})))
         return count / seconds
 
 
-def sqlite_commits(path: Path, count: int = TURNS) -> float:
-    """The disk's limit: commits a second that each write one row of a job's size."""
-    database = sqlite3.connect(path, isolation_level=None)
-    database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (text)")
-    return count / seconds_of(lambda: database.executemany("INSERT INTO rows VALUES (?)", count * [["x" * 300]]))
+def sqlite_rate(site: Any, commits: list[list[str]]) -> float:
+    """The disk's limit: rounds a second of bare SQLite, writing again the daemon's newest rows in a copy of its file.
+
+    Each commit is a list of tables, to which a row is added or, after a minus, from which one is deleted.
+    """
+    site.run("rm -f bare.db*; tessera backup bare.db")
+    database = sqlite3.connect(site.folder / "bare.db", isolation_level=None)
+    database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+    newest = {table: database.execute(f"SELECT * FROM {table} ORDER BY 1 DESC").fetchone()
+              for commit in commits for table in commit if table[0] != "-"}
+    start = time.perf_counter()
+    for key in range(1 << 50, (1 << 50) + TURNS):
+        for commit in commits:
+            database.execute("BEGIN")
+            for table in commit:
+                if table[0] == "-":
+                    column = "name" if table == "-blocks" else "key"
+                    database.execute(f"DELETE FROM {table[1:]} WHERE {column} = ?", [key])
+                else:
+                    first, *rest = newest[table]
+                    row = [first if table == "usage" else key if table != "events" else None, *rest]
+                    database.execute(f"REPLACE INTO {table} VALUES ({','.join('?' * len(row))})", row)
+            database.execute("COMMIT")
+    return TURNS / (time.perf_counter() - start)
 
 
 def loop_rate(site: Any, command: str) -> float:
@@ -157,7 +169,6 @@ class Contest:
             site.up(f"--machine {self.slurm.folder}/topology.conf")
             site.run(f"tessera submit --nodelist={busy_half(nodes)} -- sleep 1000")
         self.daemons = [Connection(site) for site in sites]
-        self.commits = sqlite_commits(self.front.folder / "bare.db")
 
     def libslurm_rate(self, action: str, count: int, nodes: int = 1) -> float:
         return count / float(self.front.out(f"{self.client} {action} {count} {nodes}"))
@@ -167,7 +178,7 @@ class Contest:
         for size, turns in (1, 50), (18, 10):
             report(f"allocate and release -N{size}", [daemon.cycle(TURNS // 2, size) for daemon in self.daemons],
                    self.libslurm_rate("cycle", turns, size), "/s", target,
-                   f"bare SQLite, two commits: {self.commits / 2:,.0f}/s")
+                   f"bare SQLite, the same rows: {sqlite_rate(self.front, ALLOCATION):,.0f}/s")
 
     def submit(self) -> None:
         report("held submissions, shell loop",
@@ -176,7 +187,7 @@ class Contest:
                f"/bin/true: {loop_rate(self.front, '/bin/true'):,.0f}/s")
         self.held_rate = self.libslurm_rate("submit", TURNS)
         report("held submissions, one at a time", [daemon.submit(TURNS) for daemon in self.daemons], self.held_rate,
-               "/s", 5, f"bare SQLite: {self.commits:,.0f}/s")
+               "/s", 5, f"bare SQLite, the same rows: {sqlite_rate(self.front, SUBMISSION):,.0f}/s")
 
     def queue(self, count: int) -> None:
         self.libslurm_rate("submit", count)
@@ -216,9 +227,7 @@ def main() -> None:
         print(f"skipped: {reason}")
         return
     with site_in("/tmp") as tools, Network(tools.folder) as network:
-        tools.run(f"protoc --python_out=. --proto_path={SOURCE}/control/protocol tessera.proto")
         tools.run(f"cc -O2 -o libslurm_client {SOURCE}/tests/bench/peers/libslurm_client.c -lslurm")
-        sys.path.append(str(tools.folder))
         print(tools.out("echo $(tessera --version) beside $(/usr/sbin/slurmctld -V)"), end="")
         for nodes, allocation_target, port in (1152, 8, 6817), (18_432, 50, 6917):
             with site_in("/var/tmp") as on_disk, site_in("/dev/shm") as in_memory:

@@ -2,7 +2,6 @@
 import http.client
 import os
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path

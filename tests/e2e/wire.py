@@ -48,8 +48,11 @@ class Wire:
     def send(self, **request):
         self.socket.sendall(frame(pb.Request(**request)))
 
+    def body(self):
+        return self.exactly(struct.unpack(">I", self.exactly(4))[0])
+
     def receive(self):
-        return pb.Reply.FromString(self.exactly(struct.unpack(">I", self.exactly(4))[0]))
+        return pb.Reply.FromString(self.body())
 
     def call(self, **request):
         self.send(**request)
