@@ -130,7 +130,9 @@ void Jobs::enqueue(Job& job) {
   if (on_front_end(job)) {
     front_end_.insert(job.id);
   } else if (!job.booked_block.empty()) {
-    by_block_[job.booked_block].insert(job.id);
+    std::set<JobId>& line = by_block_[job.booked_block];
+    if (!line.empty() && job.id < *line.begin()) take_from_planner(jobs_.at(*line.begin()));  // one at a time
+    line.insert(job.id);
   } else {
     relax_switches(job);
     hand_to_planner(job);
@@ -166,9 +168,13 @@ void Jobs::disband(const std::string& reservation) {
   by_reservation_.erase(reservation);
 }
 
-void Jobs::dequeue(Job& job) {
+void Jobs::take_from_planner(Job& job) {
   if (job.planner != nullptr) std::exchange(job.planner, nullptr)->remove(job);
   job.fixed = nullptr;
+}
+
+void Jobs::dequeue(Job& job) {
+  take_from_planner(job);
   if (on_front_end(job)) front_end_.erase(job.id);
   if (const auto line = by_block_.find(job.booked_block); line != by_block_.end()) {
     line->second.erase(job.id);

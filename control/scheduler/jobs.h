@@ -71,6 +71,7 @@ class Jobs {
   void enqueue(Job& job);
   void dequeue(Job& job);
   void hand_to_planner(Job& job);
+  void take_from_planner(Job& job);
   void cut_limit(Job& job);
   void relax_switches(Job& job);
   void start(Job& job, Block* block);
