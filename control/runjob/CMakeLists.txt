@@ -7,4 +7,4 @@ tessera_alias(tessera-srun libexec/tessera/slurm srun)
 add_dependencies(runjob tessera-rank)
 add_dependencies(tessera-srun tessera-rank)
 # Every rank starts it, and loading shared libraries would be most of its work.
-target_link_options(tessera-rank PRIVATE -static)
+target_link_options(tessera-rank PRIVATE $<$<CONFIG:Release>:-static>)

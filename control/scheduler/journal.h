@@ -40,7 +40,8 @@ struct Journal {
   Changes changes;
 
   template <class... Args>
-  void note(std::string_view kind, std::string_view subject, fmt::format_string<Args...> format, Args&&... args) {
+  void note(std::string_view kind, std::string_view subject, fmt::format_string<Args...> format,
+            Args&&... args) {
     changes.records.events.push_back({.time = now,
                                       .kind = std::string(kind),
                                       .subject = std::string(subject),
