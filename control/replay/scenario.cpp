@@ -82,11 +82,10 @@ std::vector<Fault> draw_faults(const Scenario& scenario, db::Time interval, db::
   if ((last - first) / interval > kMostFaults) throw BadInput("that would be over {} failures", kMostFaults);
 
   std::mt19937_64 random(seed);
-  const auto gap = [&] { return -std::log1p(-std::ldexp(random() >> 11, -53)) * interval; };
+  const auto gap = [&] { return std::llround(-std::log1p(-std::ldexp(random() >> 11, -53)) * interval); };
   std::vector<db::Time> repaired(scenario.topology().whole().units.size(), -1);
   std::vector<Fault> faults;
-  for (double exact = first + gap(); exact < last; exact += gap()) {
-    const auto time = static_cast<db::Time>(exact);
+  for (db::Time time = first + gap(); time < last; time += gap()) {
     const auto unit = static_cast<std::uint32_t>(random() % repaired.size());
     if (time <= repaired[unit]) continue;
     repaired[unit] = time + repair_time;

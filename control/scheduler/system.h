@@ -70,7 +70,7 @@ class System {
 
   db::Claim record(const partition::Claim& claim) const;
   // Throws BadInput if the machine lacks something that the claim holds.
-  partition::Claim restore(const db::Claim& claim) const;
+  partition::Claim restore(const db::Claim& named) const;
   std::vector<std::string> names(const hw::Things& things) const;
 
   const site::Machine& config;

@@ -36,7 +36,7 @@ struct Policy {
 
   int depth = 4;  // plans that start soon, the head's among them
   // The part of the machine that may stand idle, on average, waiting for jobs without a limit to end.
-  double drain_allowance = 0.01;
+  double drain_allowance = 0.005;
 
   bool easy() const { return order != Order::tessera; }
   db::Time limit_of(const db::Job& job) const { return job.time_limit == 0 ? assumed_limit : job.time_limit; }
