@@ -69,9 +69,8 @@ std::uint32_t Flow::push(Vertex from, std::uint32_t want, std::int64_t& steps) {
 void Flow::roll_back(Mark mark) {
   for (; pushes_.size() > mark.pushes; pushes_.pop_back())
     shift(pushes_.back().edge ^ 1, pushes_.back().amount);
-  for (; edges_.size() > mark.edges; edges_.pop_back()) {
-    heads_[edges_[(edges_.size() - 1) ^ 1].to] = edges_.back().next;
-  }
+  for (std::size_t e = edges_.size(); e-- > mark.edges;) heads_[edges_[e ^ 1].to] = edges_[e].next;
+  edges_.resize(mark.edges);
 }
 
 }  // namespace tessera::partition::bins
