@@ -14,9 +14,8 @@ namespace tessera::scheduler {
 // A pass walks the queue by rank. A job starts if it fits and delays no plan. The first that cannot is the
 // head: its plan is a promise, and it stays ahead of its class until it starts, since a drain that is given
 // up halfway is wasted. The next few jobs that are each larger than the last get plans too, for this pass
-// alone. Planning every job
-// was turned down: limits are too loose for such plans to come true, and they shut out the jobs that fill
-// holes.
+// alone. Planning every job was turned down: limits are too loose for such plans to come true, and they shut
+// out the jobs that fill holes.
 //
 // A promise that is days away, or that waits for jobs without a limit, protects its job but does not count as
 // the head's, or it would leave all the others without a drain. A job that nothing but a repair or an
