@@ -1,4 +1,4 @@
-"""The manual's commands run, its links lead somewhere, and every --help has an example."""
+"""The manual's commands run as shown, its links lead somewhere, and every --help has an example."""
 import re
 import shutil
 
@@ -7,32 +7,42 @@ import pytest
 from harness import BUILD, SOURCE
 
 PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+# Samples that name a user, a host or a date differ from run to run.
+VARYING = re.compile(r"\b(alice|bob|fen1)\b|\d{4}-\d\d-\d\d")
+PROGRESS = re.compile(r" *\d+\.\d\d s  ")  # which only a slow run shows
 
 
 def commands_of(page):
-    """Each command of the page's console blocks with its exit status. Other lines there are sample output."""
+    """Each command of the page's console blocks, with its exit status and the sample of its output."""
     for block in re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S):
-        lines = iter(block.splitlines())
-        for line in lines:
-            if not line.startswith("$ "):
-                continue
-            command = line[2:]
+        for entry in re.split(r"^\$ ", block, flags=re.M)[1:]:
+            lines = iter(entry.splitlines())
+            command = next(lines)
             while command.endswith("\\"):
                 command += "\n" + next(lines)
             status = re.search(r"# exits (\d+)$", command)
             if here := re.search(r"<<\s*'?(\w+)", command):
                 command = "\n".join([command, *iter(lines.__next__, here[1]), here[1]])
-            yield command, int(status[1]) if status else 0
+            yield command, int(status[1]) if status else 0, "\n".join(lines)
+
+
+def words_by_line(text):
+    return [line.split() for line in text.strip().splitlines() if not PROGRESS.match(line)]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(commands_of(page))], ids=lambda page: page.name)
-def test_a_pages_commands_run(site, page):
+def test_a_pages_commands_run_and_print_what_it_shows(site, page):
     for folder in "configs", "examples":
         shutil.copytree(SOURCE / folder, site.folder / folder)
-    script = [f"{command}\ns=$?; [ $s = {status} ] || {{ echo \"command {i} exits $s\" >&2; exit 1; }}"
-              for i, (command, status) in enumerate(commands_of(page))]
+    commands = list(commands_of(page))
+    script = [f"{{ {command}\n}} >.out{i} 2>&1; echo $? >.status{i}" for i, (command, _, _) in enumerate(commands)]
     site.write("page.sh", "\n".join(["set -o pipefail", *script]))
-    site.run("bash -v page.sh > log 2>&1 || { tail -n 20 log; exit 1; }")
+    site.run("bash page.sh")
+    for i, (command, status, sample) in enumerate(commands):
+        output = site.read(f".out{i}")
+        assert int(site.read(f".status{i}")) == status, f"{command}\n{output}"
+        if sample and not VARYING.search(sample):
+            assert words_by_line(output) == words_by_line(sample), command
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
