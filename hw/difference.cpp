@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "hw/hostlist.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 
 namespace tessera::hw {
@@ -19,10 +20,7 @@ using Lines = std::vector<std::string>;
 constexpr std::size_t kMostLinesOfAKind = 40;
 constexpr std::size_t kLongestValue = 200;
 
-std::string abridged(std::string text) {
-  if (text.size() > kLongestValue) text.replace(kLongestValue, std::string::npos, "...");
-  return text;
-}
+std::string abridged(std::string_view text) { return excerpt(text, kLongestValue); }
 
 void append_few(Lines& lines, Lines more, std::string_view what) {
   const std::size_t shown = std::min(more.size(), kMostLinesOfAKind);
@@ -55,9 +53,8 @@ class ByKind {
     for (const auto& [kind, locations] : locations_) {
       std::string noun(kind);
       std::ranges::replace(noun, '_', ' ');
-      if (locations.size() != 1) noun += noun.ends_with("ch") || noun.ends_with('s') ? "es" : "s";
-      lines.push_back(
-          fmt::format("{} {} {}: {}", verb, locations.size(), noun, abridged(fold_hostlist(locations))));
+      lines.push_back(fmt::format("{} {}: {}", verb, counted(std::ssize(locations), noun),
+                                  abridged(fold_hostlist(locations))));
     }
   }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "hw/text/error.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 
 namespace tessera::hw {
@@ -75,9 +76,7 @@ class Expander {
   };
 
   [[noreturn]] void fail(std::string_view cause) const {
-    constexpr std::size_t kShown = 60;
-    throw BadInput("bad hostlist '{}{}': {}", printable(item_.substr(0, kShown)),
-                   item_.size() > kShown ? "..." : "", cause);
+    throw BadInput("bad hostlist '{}': {}", excerpt(item_, 60), cause);
   }
 
   void admit(std::uint64_t names) {

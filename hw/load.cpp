@@ -1,5 +1,7 @@
 #include "hw/load.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -56,12 +58,9 @@ std::optional<Source> expand_formula(const std::string& formula) {
   if (lower(formula).starts_with("nvl72:")) return Source{formula, nvl72_yaml(formula.substr(colon + 1))};
   const TopologyReader* reader = colon == std::string::npos ? nullptr : reader_for(formula.substr(0, colon));
   if (!reader || reader->formula_key.empty()) return std::nullopt;
-  std::vector<std::string> lengths;
-  for (const int length : parse_lengths(formula.substr(colon + 1), fmt::format("{}:", reader->key))) {
-    lengths.push_back(std::to_string(length));
-  }
+  const std::vector<int> lengths = parse_lengths(formula.substr(colon + 1), fmt::format("{}:", reader->key));
   return Source{formula, fmt::format("{{name: \"{0}:{2}\", {0}: {{{1}: {2}}}}}\n", reader->key,
-                                     reader->formula_key, join(lengths, "x"))};
+                                     reader->formula_key, fmt::join(lengths, "x"))};
 }
 
 const Yaml& topology_of(const Yaml& file) {

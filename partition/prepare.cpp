@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "hw/lists.h"
 #include "hw/text/words.h"
 #include "partition/parts.h"
 
@@ -37,7 +38,7 @@ class Preparation {
  private:
   hw::Things select(const std::string& list, std::string_view option) const {
     try {
-      return list.empty() ? hw::Things() : ascending(machine_.select(list));
+      return list.empty() ? hw::Things() : hw::ascending(machine_.select(list));
     } catch (const BadInput& problem) {
       throw BadInput("{}: {}", option, problem.what());
     }

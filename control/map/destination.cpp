@@ -1,18 +1,19 @@
 #include "control/map/destination.h"
 
 #include <filesystem>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "control/map/cores.h"
+#include "control/map/naming.h"
 #include "control/protocol/failure.h"
 #include "hw/hostlist.h"
 #include "hw/load.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "partition/engine.h"
 #include "runjob/mapping/formats/target_file.h"
 #include "runjob/mapping/graph.h"
-#include "runjob/mapping/support/random.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/traffic.h"
 
 namespace tessera::map {
@@ -174,27 +175,22 @@ Destination read_destination(const std::string& spec, const partition::Request& 
 // Indexes, ranges of them and hostlists, on the command line or in a file as TopoMatch's constraints are.
 std::vector<bool> usable_nodes(const Destination& destination, const std::string& list) {
   const int nodes = destination.target.nodes();
-  const std::vector<int> node_at = mapping::positions_in(destination.indexes, nodes);
-  std::unordered_map<std::string, int> named;
+  NodeFinder finder(destination);
   std::vector<bool> usable(nodes);
   const auto take = [&](std::string_view item) {
     if (item.find_first_not_of("0123456789-") == std::string_view::npos) {
-      const std::int64_t low = parse_integer(item.substr(0, item.find('-')), "a usable node", 0, nodes - 1);
-      const std::int64_t high =
-          parse_integer(item.substr(item.find('-') + 1), "a usable node", low, nodes - 1);
-      for (std::int64_t index = low; index <= high; ++index) usable[node_at[index]] = true;
+      const auto [first, last] = NumberRange(item, "a usable node", nodes - 1);
+      for (std::int64_t index = first; index <= last; ++index) usable[finder.at(index)] = true;
       return;
     }
-    for (int node = named.empty() ? 0 : nodes; node < nodes; ++node)
-      named.emplace(destination.name(node), node);
     hw::each_host(item, [&](std::string_view host) {
-      const auto found = named.find(std::string(host));
-      if (found == named.end()) throw BadInput("the usable node {} is not in the target", host);
-      usable[found->second] = true;
+      const std::vector<int>& named = finder.named(host);
+      if (named.empty()) throw BadInput("the usable node {} is not in the target", host);
+      for (const int node : named) usable[node] = true;
     });
   };
   const auto take_all = [&](std::string_view text) {
-    std::ranges::for_each(hw::hostlist_items(text.substr(0, text.find('#'))), take);
+    std::ranges::for_each(hw::hostlist_items(uncommented(text)), take);
   };
   if (!is_file(list)) return take_all(list), usable;
   const Source file = read_source(list);

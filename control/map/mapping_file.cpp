@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <unordered_map>
 
+#include "control/map/naming.h"
 #include "hw/hostlist.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "runjob/mapping/graph.h"
 #include "runjob/mapping/traffic.h"
@@ -34,12 +35,11 @@ int core_of(const Mapping& mapping, const Destination& destination, std::size_t 
   return cores != nullptr ? mapping.slot[rank] % cores->nodes() : mapping.slot[rank];
 }
 
-std::string_view uncommented(const Line& line) { return trim(line.text.substr(0, line.text.find('#'))); }
-
 Format guess_format(std::span<const Line> lines) {
-  const auto first = std::ranges::find_if(lines, [](const Line& line) { return !uncommented(line).empty(); });
+  const auto first =
+      std::ranges::find_if(lines, [](const Line& line) { return !uncommented(line.text).empty(); });
   if (first == lines.end()) return Format::nodes;
-  const std::string_view text = uncommented(*first);
+  const std::string_view text = uncommented(first->text);
   const std::vector<std::string_view> words = split(text);
   if (same_word(words[0], "rank")) return Format::rankfile;
   if (text.find_first_not_of("0123456789-, \t") != std::string_view::npos) return Format::slurm;
@@ -47,7 +47,7 @@ Format guess_format(std::span<const Line> lines) {
     first->fail(
         "these may be nodes by rank or ranks by slot; say which with --format nodes or --format mpich");
   const bool more =
-      std::any_of(first + 1, lines.end(), [](const Line& line) { return !uncommented(line).empty(); });
+      std::any_of(first + 1, lines.end(), [](const Line& line) { return !uncommented(line.text).empty(); });
   return words.size() == runjob::kLetters.size() && more ? Format::bgq : Format::nodes;
 }
 
@@ -56,7 +56,7 @@ class MappingReader {
   MappingReader(const Destination& destination, int ranks)
       : destination_(destination),
         target_(destination.target),
-        node_at_(mapping::positions_in(destination.indexes, target_.nodes())),
+        finder_(destination),
         mapping_{std::vector(ranks, -1), std::vector(ranks, 0)},
         taken_(target_.nodes()) {}
 
@@ -64,7 +64,7 @@ class MappingReader {
     if (format == Format::rankfile) return read_rank(text);
     for (const std::string_view item : hw::hostlist_items(text)) {
       if (format == Format::nodes)
-        put(placed_, node_at_[parse_integer(item, "a node's index", 0, target_.nodes() - 1)]);
+        put(placed_, finder_.at(parse_integer(item, "a node's index", 0, target_.nodes() - 1)));
       if (format == Format::slurm) read_hosts(item);
       if (format == Format::mpich) read_ranks(item);
     }
@@ -94,11 +94,9 @@ class MappingReader {
   int node_named(std::string_view host) {
     if (host.starts_with("+n"))
       return static_cast<int>(parse_integer(host.substr(2), "a relative node", 0, target_.nodes() - 1));
-    for (int node = named_.empty() ? 0 : target_.nodes(); node < target_.nodes(); ++node)
-      named_.emplace(destination_.name(node), node);
-    const auto found = named_.find(std::string(host));
-    if (found == named_.end()) throw BadInput("the target has no node {}", host);
-    return found->second;
+    const std::vector<int>& named = finder_.named(host);
+    if (named.empty()) throw BadInput("the target has no node {}", host);
+    return named.front();
   }
 
   // Of a socket or a range of cores, only the node matters to the scores.
@@ -125,9 +123,8 @@ class MappingReader {
 
   // One rank, or a range such as 4-7.
   void read_ranks(std::string_view item) {
-    const std::int64_t low = parse_integer(item.substr(0, item.find('-')), "a rank");
-    const std::int64_t high = parse_integer(item.substr(item.find('-') + 1), "a rank", low);
-    for (std::int64_t rank = low; rank <= high; ++rank) {
+    const auto [first, last] = NumberRange(item, "a rank");
+    for (std::int64_t rank = first; rank <= last; ++rank) {
       while (filling_ + 1 < target_.nodes() && taken_[filling_] == target_.slots()[filling_]) ++filling_;
       put(rank, filling_);
     }
@@ -135,8 +132,7 @@ class MappingReader {
 
   const Destination& destination_;
   const mapping::Target& target_;
-  std::vector<int> node_at_;
-  std::unordered_map<std::string, int> named_;
+  NodeFinder finder_;
   Mapping mapping_;
   std::vector<int> taken_;
   int placed_ = 0;
@@ -196,8 +192,8 @@ Mapping read_mapping(const Source& source, std::optional<Format> format, const D
     });
   }
   for (const Line& line : lines) {
-    if (format != Format::bgq && !uncommented(line).empty())
-      line.blame([&] { reader.read(uncommented(line), *format); });
+    if (format != Format::bgq && !uncommented(line.text).empty())
+      line.blame([&] { reader.read(uncommented(line.text), *format); });
   }
   return end.blame([&] { return std::move(reader).finish(); });
 }

@@ -1,5 +1,7 @@
 #include "hw/bgq/inventory.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace tessera::hw::bgq {
@@ -107,9 +109,7 @@ Location link_location(Slot slot, const IoLink& link) {
 }
 
 std::string position_text(std::span<const int> coordinates) {
-  std::string text;
-  for (const int value : coordinates) text += (text.empty() ? "" : ",") + std::to_string(value);
-  return text;
+  return fmt::to_string(fmt::join(coordinates, ","));
 }
 
 void each_item(const Hardware& hardware, const std::function<void(const Item&)>& visit) {

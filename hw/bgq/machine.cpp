@@ -7,6 +7,7 @@
 #include "hw/bgq/inventory.h"
 #include "hw/bgq/read.h"
 #include "hw/bgq/torus.h"
+#include "hw/lists.h"
 #include "hw/text/words.h"
 
 namespace tessera::hw::bgq {
@@ -48,15 +49,11 @@ class BlueGene final : public Machine {
 
   Things select(std::string_view list) const override {
     Things units;
-    Mask seen(unit_count());
     for (const Location& place : locations(list)) {
       if (place.kind > Kind::node) throw BadInput("{} has no compute nodes", place.text());
-      for (const Thing board : boards_in(hardware_, place)) {
-        if (!seen.test(board)) units.add(board);
-        seen.set(board);
-      }
+      units.add(boards_in(hardware_, place));
     }
-    return units;
+    return distinct(units);
   }
 
   std::string spell(const Things& units) const override {

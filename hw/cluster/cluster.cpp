@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hw/hostlist.h"
+#include "hw/lists.h"
 #include "hw/text/error.h"
 #include "hw/text/words.h"
 
@@ -70,15 +71,13 @@ void Cluster::each_name(std::string_view list, const std::function<void(std::str
 
 Things Cluster::select(std::string_view list) const {
   Things units;
-  Mask seen(nodes_.size());
   each_name(list, [&](std::string_view name) {
     const auto node = nodes_.find(name);
     if (!node)
       throw BadInput("{} has no node named '{}'{}", this->name(), name, function_hint(fabrics_, name));
-    if (!seen.test(*node)) units.add(*node);
-    seen.set(*node);
+    units.add(*node);
   });
-  return units;
+  return distinct(units);
 }
 
 std::optional<std::string> Cluster::location_of(std::string_view name,

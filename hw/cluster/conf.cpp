@@ -4,10 +4,13 @@
 #include <array>
 #include <optional>
 
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 
 namespace tessera::hw {
 namespace {
+
+constexpr std::size_t kShown = 60;  // of a line that makes no sense
 
 struct Setting {
   std::string_view key;
@@ -15,7 +18,6 @@ struct Setting {
 };
 
 bool is_conf_blank(char c) { return c <= ' ' && c >= '\0'; }
-std::string_view uncommented(std::string_view text) { return trim(text.substr(0, text.find('#'))); }
 
 // Takes a value off the front of `rest`. A list goes on past a blank that stands by a comma or in brackets,
 // which is what an indented continuation line leaves.
@@ -47,7 +49,7 @@ void refuse_stray_words(std::string_view value, const Line& line) {
     if (!is_conf_blank(value[i]) || is_conf_blank(before) || depth > 0 || before == ',') continue;
     const std::string_view word = trim(value.substr(i));
     if (!word.starts_with(','))
-      line.fail("expected Key=value, not '{}'", printable(split(word.substr(0, 60))[0]));
+      line.fail("expected Key=value, not '{}'", excerpt(word.substr(0, word.find_first_of(kBlanks)), kShown));
   }
 }
 
@@ -55,7 +57,7 @@ Setting next_setting(std::string_view& rest, const Line& line) {
   const std::size_t equals = rest.find('=');
   const std::string_view key = trim(rest.substr(0, equals));
   if (equals == std::string_view::npos || key.empty() || std::ranges::any_of(key, is_conf_blank)) {
-    line.fail("expected Key=value, not '{}'", printable(rest.substr(0, 60)));
+    line.fail("expected Key=value, not '{}'", excerpt(rest, kShown));
   }
   rest = trim(rest.substr(equals + 1));
   const bool quoted = rest.starts_with('"');

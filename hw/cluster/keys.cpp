@@ -1,5 +1,7 @@
 #include "hw/cluster/keys.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <vector>
@@ -32,7 +34,7 @@ void refuse_mistaken_keys(const Yaml& map, std::initializer_list<std::string_vie
     const auto meant = [&](std::string_view known) { return within_edits(key, known, 2) && !map[known]; };
     if (std::ranges::any_of(keys, meant) || std::ranges::count(kStructuralKeys, key) > 0) {
       entry.line().fail("unknown key '{}'; the keys here are {}", printable(entry.key()),
-                        join(std::vector<std::string>(keys.begin(), keys.end()), ", "));
+                        fmt::join(keys, ", "));
     }
   }
 }

@@ -13,6 +13,7 @@
 #include "hw/cluster/toruses.h"
 #include "hw/cluster/tree.h"
 #include "hw/ghc/read.h"
+#include "hw/lists.h"
 #include "hw/text/words.h"
 
 namespace tessera::hw {
@@ -77,14 +78,7 @@ std::unique_ptr<Fabric> read_toruses(std::string name, Names& nodes, const Yaml&
 // The distinct nodes of a hostlist, which join the cluster.
 Things enroll(Names& nodes, const Yaml& list) {
   const std::string hostlist = hostlist_in(list);
-  const Things listed = list.line().blame([&] { return nodes.add_list(hostlist); });
-  Things members;
-  Mask seen(nodes.size());
-  for (const Thing node : listed) {
-    if (!seen.test(node)) members.add(node);
-    seen.set(node);
-  }
-  return members;
+  return distinct(list.line().blame([&] { return nodes.add_list(hostlist); }));
 }
 
 std::unique_ptr<Fabric> read_flat(std::string name, Names& nodes, const Yaml& body) {
@@ -105,11 +99,10 @@ struct FabricKind {
   }
 };
 
-constexpr std::array<FabricKind, 5> kFabricKinds{{{"block", read_blocks},
-                                                  {"tree", read_tree},
-                                                  {"ring", read_rings},
-                                                  {"torus3d", read_toruses},
-                                                  {"flat", read_flat}}};
+constexpr std::array kFabricKinds{
+    FabricKind{"block", read_blocks},    FabricKind{"tree", read_tree}, FabricKind{"ring", read_rings},
+    FabricKind{"torus3d", read_toruses}, FabricKind{"flat", read_flat},
+};
 
 void add_topology(Cluster& cluster, std::string_view name, const Yaml& map) {
   const FabricKind* chosen = nullptr;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "hw/cluster/groups.h"
+#include "hw/lists.h"
 
 namespace tessera::hw {
 
@@ -26,14 +27,8 @@ void Tree::descend(std::uint32_t id, Mask& seen, const std::function<void(const 
 Things Tree::nodes_below(std::uint32_t id) const {
   Things below;
   Mask seen(switches_.size());
-  Mask listed(nodes().size());
-  descend(id, seen, [&](const Switch& found) {
-    for (const Thing node : found.nodes) {
-      if (!listed.test(node)) below.add(node);
-      listed.set(node);
-    }
-  });
-  return below;
+  descend(id, seen, [&](const Switch& found) { below.add(found.nodes); });
+  return distinct(below);
 }
 
 Placement Tree::whole() const {

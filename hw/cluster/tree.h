@@ -21,7 +21,7 @@ class Tree final : public Fabric {
 
   // A switch in one of those true trees. They stand in preorder, and each has a node below it.
   struct Branch {
-    std::uint32_t id = 0;  // for switch_name()
+    std::uint32_t id = 0;  // of its switch
     std::uint32_t parent = kNone;
     std::uint32_t end = 0;   // past its last descendant
     std::uint32_t rank = 0;  // among its siblings, or among the roots
@@ -31,7 +31,6 @@ class Tree final : public Fabric {
   Tree(std::string name, Names& nodes, std::span<const Record> records);
 
   std::span<const Branch> branches() const { return branches_; }
-  std::string_view switch_name(std::uint32_t id) const { return names_[id]; }
 
   std::string_view kind() const override { return "tree"; }
   Placement whole() const override;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "hw/cluster/cluster.h"
+#include "hw/cluster/keys.h"
 #include "hw/ghc/hypercube.h"
 #include "hw/ghc/read.h"
 #include "hw/hostlist.h"
@@ -87,7 +88,7 @@ Wiring wiring_of(const Yaml& dimensions, const Yaml& fallback) {
 
 // Adds the names that a key lists, which must be new. If it is absent, adds `count` numbered ones.
 void add_names(Names& names, const Yaml& key, std::string_view prefix, std::int64_t count) {
-  const std::string list = key ? join(key.texts(), ",") : fmt::format("{}[0-{}]", prefix, count - 1);
+  const std::string list = key ? hostlist_in(key) : fmt::format("{}[0-{}]", prefix, count - 1);
   key.line().blame([&] {
     each_host(list, [&](std::string_view name) {
       if (names.find(name)) throw BadInput("{} is named twice", name);

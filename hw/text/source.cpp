@@ -5,15 +5,14 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <memory>
+
+#include "hw/text/reading.h"
 
 namespace tessera {
 
 Source read_source(const std::string& path, std::size_t limit) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
-      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), std::fclose);
-  if (!file) throw BadInput("{}: {}", path, std::strerror(errno));
-  Source source{path == "-" ? "standard input" : path, {}};
+  const File file = open_input(path);
+  Source source{input_name(path), {}};
   std::array<char, 1 << 16> chunk;
   while (const std::size_t got = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
     source.text.append(chunk.data(), got);

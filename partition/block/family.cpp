@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "hw/text/words.h"
-#include "partition/bins/options.h"
 #include "partition/block/baseline.h"
 #include "partition/block/check.h"
 #include "partition/block/chooser.h"
 #include "partition/block/reach.h"
+#include "partition/options.h"
 
 namespace tessera::partition::block {
 namespace {
@@ -38,8 +38,8 @@ class BlockFamily final : public Family {
   }
 
   void prepare(Demand& demand) const override {
-    bins::refuse_boxes(demand.request, blocks_.kind());
-    bins::settle_segments(demand);
+    refuse_boxes(demand.request, blocks_.kind());
+    settle_segments(demand);
   }
 
   void propose(const Search& search, Proposals& proposals) override {

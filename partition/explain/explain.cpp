@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hw/lists.h"
 #include "hw/text/words.h"
 #include "partition/explain/alternatives.h"
 #include "partition/explain/obstacles.h"
@@ -27,7 +28,7 @@ hw::Things those_in(const hw::Mask& mask, std::initializer_list<const hw::Things
       if (mask.test(thing)) found.add(thing);
     }
   }
-  return ascending(found);
+  return hw::ascending(found);
 }
 
 class Explainer {

@@ -4,13 +4,13 @@
 
 #include "hw/text/error.h"
 #include "hw/text/words.h"
-#include "partition/bins/options.h"
 #include "partition/ghc/check.h"
 #include "partition/ghc/reach.h"
 #include "partition/ghc/search/exact.h"
 #include "partition/ghc/search/hilbert.h"
 #include "partition/ghc/search/lines.h"
 #include "partition/ghc/search/local.h"
+#include "partition/options.h"
 
 namespace tessera::partition::ghc {
 namespace {
@@ -61,8 +61,8 @@ class HypercubeFamily final : public Family {
         hilbert_(stock_, selection_, judge_) {}
 
   void prepare(Demand& demand) const override {
-    bins::refuse_boxes(demand.request, cube_.kind());
-    bins::refuse_grouping(demand.request, "a hypercube, which packs every job as tightly as it can");
+    refuse_boxes(demand.request, cube_.kind());
+    refuse_grouping(demand.request, "a hypercube, which packs every job as tightly as it can");
   }
 
   void propose(const Search& search, Proposals& proposals) override {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "hw/text/words.h"
-#include "partition/bins/options.h"
+#include "partition/options.h"
 #include "partition/pieces/packer.h"
 
 namespace tessera::partition::pieces {
@@ -25,8 +25,8 @@ class PieceFamily final : public Family {
         taken_(machine.thing_count()) {}
 
   void prepare(Demand& demand) const override {
-    bins::refuse_boxes(demand.request, view_.kind());
-    bins::settle_segments(demand);
+    refuse_boxes(demand.request, view_.kind());
+    settle_segments(demand);
     if (!demand.refusal.empty()) return;
     const std::uint32_t least = demand.least_nodes();
     std::erase_if(demand.counts, [&](std::uint32_t count) { return !is_possible(demand, count); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "hw/lists.h"
 #include "hw/text/words.h"
 
 namespace tessera::partition {
@@ -196,7 +197,7 @@ std::optional<Counter> Ledger::find(std::string_view name) const {
                                                                 : std::nullopt;
   }
   try {
-    const std::string spelled = machine_.spell(ascending(machine_.select(nodes)));
+    const std::string spelled = machine_.spell(hw::ascending(machine_.select(nodes)));
     for (Counter counter = 0; counter < layer_count(); ++counter) {
       const Place& place = places_[counter];
       if (place.nodes == spelled && same_word(resources_[place.resource].name, resource)) return counter;

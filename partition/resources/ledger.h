@@ -35,7 +35,6 @@ class Ledger {
   Counter first_counter(std::uint32_t resource) const { return accounts_[resource].first; }
   bool has_cores() const { return counter_count() > layer_count(); }
   Counter cores_of(hw::Thing unit) const { return layer_count() + unit; }
-  std::int64_t capacity(Counter counter) const { return capacity_[counter]; }
   // Negative where a count was lowered under running jobs.
   std::int64_t left(Counter counter, const State& state) const {
     return capacity_[counter] - state.used[counter];

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "hw/lists.h"
 #include "hw/text/words.h"
 #include "hw/text/yaml.h"
 
@@ -106,7 +107,7 @@ class ResourceReader {
       units.add(named);
     }
     if (units.empty()) yaml.line().fail("a layer needs at least one node");
-    return ascending(units);
+    return hw::ascending(units);
   }
 
   // Orders the layers from the largest down, which puts parents first, and links them.
@@ -133,7 +134,7 @@ class ResourceReader {
   void supply_root(std::vector<Resource::Layer>& layers) {
     hw::Things all;
     for (const Resource::Layer& layer : layers) all.add(layer.units);
-    all = ascending(all);
+    all = hw::ascending(all);
     if (std::ranges::find(layers, all, &Resource::Layer::units) != layers.end()) return;
     layers.push_back({all, Resource::kUnlimited});
     lines_.push_back(lines_.front());
@@ -183,19 +184,6 @@ std::vector<Resource> read_resources(const hw::Machine& machine, const Source& s
   std::vector<Resource> resources;
   for (const Yaml& item : list.items()) resources.push_back(reader.read(item));
   return resources;
-}
-
-hw::Things ascending(const hw::Things& things) {
-  std::vector<hw::Run> runs(things.runs().begin(), things.runs().end());
-  std::ranges::sort(runs, {}, &hw::Run::first);
-  hw::Things sorted;
-  hw::Thing done = 0;
-  for (const hw::Run run : runs) {
-    const hw::Thing first = std::max(run.first, done);
-    done = std::max(run.end(), done);
-    sorted.add(first, done - first);
-  }
-  return sorted;
 }
 
 }  // namespace tessera::partition

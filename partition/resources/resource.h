@@ -52,7 +52,4 @@ std::vector<Resource> read_resources(const hw::Machine& machine, const Source& s
 std::vector<Demand::Amount> read_amounts(std::span<const Resource> resources, std::string_view text);
 std::string amounts_text(std::span<const Resource> resources, std::span<const Demand::Amount> amounts);
 
-// The same things in ascending order, each once.
-hw::Things ascending(const hw::Things& things);
-
 }  // namespace tessera::partition

@@ -8,7 +8,7 @@
 
 #include "hw/text/error.h"
 #include "hw/text/words.h"
-#include "partition/bins/options.h"
+#include "partition/options.h"
 #include "partition/torus/forms.h"
 
 namespace tessera::partition::torus {
@@ -52,7 +52,7 @@ Planner::Planner(const Hardware& hardware) : hardware_(hardware) {
 
 void Planner::prepare(Demand& demand) const {
   const Request& request = demand.request;
-  bins::refuse_grouping(request, "a Blue Gene, where a job gets one block of its own");
+  refuse_grouping(request, "a Blue Gene, where a job gets one block of its own");
   Plan plan{.gaps = hardware_.pass_through() && request.corner.empty() && request.bg_pattern.empty()};
   read_corner(request.corner, plan);
   if (!request.bg_pattern.empty()) {

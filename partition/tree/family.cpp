@@ -6,8 +6,8 @@
 
 #include "hw/text/words.h"
 #include "partition/bins/offers.h"
-#include "partition/bins/options.h"
 #include "partition/bins/packer.h"
+#include "partition/options.h"
 
 namespace tessera::partition::tree {
 namespace {
@@ -71,7 +71,7 @@ class TreeFamily final : public Family {
   }
 
   void prepare(Demand& demand) const override {
-    bins::refuse_boxes(demand.request, kind_);
+    refuse_boxes(demand.request, kind_);
     if (demand.counts.empty()) demand.counts = {1};
   }
 
@@ -116,10 +116,9 @@ class TreeFamily final : public Family {
     if (!search.usable.all(search.demand.required)) return "not all of the nodes of -w are usable";
     const std::uint32_t most = largest(search);
     const std::uint32_t limit = search.demand.request.switches;
-    const std::string where = limit != 0 && subtrees_.size() > 1
-                                  ? fmt::format(" on {} leaf switch{}", limit, limit == 1 ? "" : "es")
-                              : roots_.size() > 1 ? " below one root switch"
-                                                  : "";
+    const std::string where = limit != 0 && subtrees_.size() > 1 ? " on " + counted(limit, "leaf switch")
+                              : roots_.size() > 1                ? " below one root switch"
+                                                                 : "";
     if (most >= search.count) return fmt::format("no {} nodes{} include those of -w", search.count, where);
     return fmt::format("it needs {}{}, and the most that is usable is {}", counted(search.count, "node"),
                        where, most);

@@ -5,7 +5,7 @@
 
 #include "hw/text/error.h"
 #include "hw/text/words.h"
-#include "runjob/mapping/support/random.h"
+#include "runjob/mapping/support/indexes.h"
 
 namespace tessera::mapping {
 

@@ -12,6 +12,7 @@
 #include "runjob/mapping/methods/fold.h"
 #include "runjob/mapping/methods/grouping.h"
 #include "runjob/mapping/score.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/parallel.h"
 
 namespace tessera::mapping {

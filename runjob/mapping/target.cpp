@@ -5,8 +5,8 @@
 
 #include "hw/text/error.h"
 #include "runjob/mapping/graph.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/parallel.h"
-#include "runjob/mapping/support/random.h"
 
 namespace tessera::mapping {
 namespace {
@@ -204,11 +204,9 @@ hw::Layout full_layout(std::vector<hw::Axis> axes) {
 
 Ruler::Ruler(const Target& target, std::span<const int> node_of)
     : target_(target), values_(target.dimensions().size(), std::vector<int>(node_of.size())) {
-  for (std::size_t rank = 0; rank < node_of.size(); ++rank) move(static_cast<int>(rank), node_of[rank]);
-}
-
-void Ruler::move(int rank, int node) {
-  for (std::size_t d = 0; d < values_.size(); ++d) values_[d][rank] = target_.place(node)[d];
+  for (std::size_t rank = 0; rank < node_of.size(); ++rank) {
+    for (std::size_t d = 0; d < values_.size(); ++d) values_[d][rank] = target.place(node_of[rank])[d];
+  }
 }
 
 void Ruler::measure(int from, std::span<int> distances) const {

@@ -121,10 +121,8 @@ class Ruler {
  public:
   Ruler(const Target& target, std::span<const int> node_of);
 
-  void move(int rank, int node);
   // To as many ranks as `distances` holds, from rank 0 on.
   void measure(int from, std::span<int> distances) const;
-  std::span<const int> values(std::size_t dimension) const { return values_[dimension]; }
 
  private:
   const Target& target_;

@@ -44,6 +44,9 @@ class Traffic {
   friend class Tally;
   Traffic() = default;
 
+  static int checked_ranks(std::int64_t ranks);
+  [[noreturn]] static void too_many_bytes();
+
   int ranks_ = 0;
   Bytes total_ = 0;
   double scale_ = 1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 
 namespace tessera::runjob {
@@ -69,7 +70,7 @@ class MapFileReader {
     const char letter = kLetters[axis];
     if (word.empty()) throw BadInput("{} is missing; a line is six numbers, A B C D E T", letter);
     const std::optional<std::int64_t> value = to_integer(word);
-    if (!value) throw BadInput("{} must be a whole number, not '{:.40}'", letter, word);
+    if (!value) throw BadInput("{} must be a whole number, not '{}'", letter, excerpt(word));
     if (*value < 0) throw BadInput("{} is negative ({})", letter, *value);
     if (*value < extents_[axis]) return static_cast<int>(*value);
     if (axis == kT) throw BadInput("T is {}, but --ranks-per-node is {}", *value, extents_[kT]);
@@ -88,10 +89,11 @@ class MapFileReader {
   }
 
   void set_order(std::string_view rest, const Line& line) {
-    const std::vector<std::string_view> words = split(rest.substr(0, rest.find('#')));
+    const std::vector<std::string_view> words = split(uncommented(rest));
     const std::optional<Order> order = words.empty() ? std::nullopt : Order::parse(words.front());
     if (!order && words.size() != 1) return;  // a comment, such as "#mapping for the solver"
-    if (!order) throw BadInput("#mapping needs the capitals ABCDET in some order, not '{:.40}'", words[0]);
+    if (!order)
+      throw BadInput("#mapping needs the capitals ABCDET in some order, not '{}'", excerpt(words[0]));
     if (order_) throw BadInput("#mapping is already given on line {}", order_line_.number);
     order_ = order;
     order_line_ = line;
@@ -109,7 +111,7 @@ class MapFileReader {
 
   void begin_program(std::string_view list, const Line& line) {
     if (open_program_) throw BadInput("the #mpmdbegin of line {} has no #mpmdend", open_program_->number);
-    const std::vector<std::string_view> ranges = split(list.substr(0, list.find('#')), ", \t");
+    const std::vector<std::string_view> ranges = split(uncommented(list), ", \t");
     if (ranges.empty()) throw BadInput("#mpmdbegin needs ranks, such as 0-7,16");
     open_program_ = line;
     mapping_.programs.emplace_back();

@@ -29,15 +29,6 @@ std::optional<Order> Order::parse(std::string_view text) {
   return Order(text);
 }
 
-std::vector<Order> Order::all() {
-  std::vector<Order> orders;
-  Order order;
-  do {
-    orders.push_back(order);
-  } while (std::ranges::next_permutation(order.letters_).found);
-  return orders;
-}
-
 // Each letter, from the right, repeats the table so far once for each further step along its axis.
 Slots Order::slots(const Point& extents, std::size_t ranks) const {
   Slots slots(ranks);

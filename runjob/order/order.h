@@ -43,8 +43,6 @@ class Order {
 
   // Nothing unless the text is the six capitals, once each.
   static std::optional<Order> parse(std::string_view text);
-  // The 720, in alphabetical order.
-  static std::vector<Order> all();
 
   const std::string& text() const { return letters_; }
   // The first `ranks` slots of the enumeration, which must have that many.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hw/bgq/midplane.h"
 #include "hw/text/error.h"
 #include "hw/text/words.h"
 #include "runjob/order/order.h"
@@ -10,7 +11,6 @@ namespace tessera::runjob {
 namespace {
 
 constexpr Point kMidplane{4, 4, 4, 4, 2, 1};
-constexpr int kCores = 16;
 
 Point sub_block_lengths(std::string_view shape) {
   const std::vector<int> given = parse_lengths(shape, "--shape");
@@ -51,13 +51,11 @@ Region sub_block(const hw::Layout& block, std::size_t corner, const Point& lengt
     axis.extent = lengths[d];
   }
   const Point extents = extents_of(block, 1);
-  for (std::size_t index = 0; index < slot_count(lengths); ++index) {
-    Point offset{};
-    for (std::size_t d = kT, rest = index; d-- > 0; rest /= lengths[d]) offset[d] = rest % lengths[d];
+  hw::bgq::each_point(lengths, [&](const Point& offset) {
     region.nodes.push_back(corner + slot_at(offset, extents).node);
     region.layout.nodes.push_back(block.nodes[region.nodes.back()]);
     region.layout.coordinates.insert(region.layout.coordinates.end(), offset.begin(), offset.begin() + kT);
-  }
+  });
   return region;
 }
 
@@ -70,7 +68,8 @@ Region region_of(hw::Layout block, std::string_view corner, std::string_view sha
   const std::string location = upper(corner);
   if (const std::size_t core = location.rfind("-C"); core != std::string::npos) {
     Region region = sub_block(block, find_node(block, location.substr(0, core)), {1, 1, 1, 1, 1, 1});
-    region.core = parse_integer(location.substr(core + 2), "the core of --corner", 0, kCores - 1);
+    region.core =
+        parse_integer(location.substr(core + 2), "the core of --corner", 0, hw::bgq::kNodeCores - 1);
     return region;
   }
   if (shape.empty()) throw BadInput("--corner needs --shape");

@@ -24,6 +24,7 @@
 #include "runjob/mapping/formats/traffic_file.h"
 #include "runjob/mapping/mapper.h"
 #include "runjob/mapping/score.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/random.h"
 
 namespace tessera::mapping {

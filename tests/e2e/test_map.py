@@ -132,6 +132,7 @@ def test_cores_from_hwloc(ring):
         assert sorted(cores) == [0, 1, 2, 3] and cores[0] // 2 == cores[2] // 2
     nodes = mapped(ring, "--matrix stencil:8:shuffle --target host.xml --oversubscribe 2")["nodes"]
     assert sorted(nodes) == [0, 0, 1, 1, 2, 2, 3, 3]
+    assert sorted(mapped(ring, "--matrix ring.mtx --target host.xml --usable localhost")["nodes"]) == [0, 1, 2, 3]
 
 
 def test_only_usable_nodes_get_ranks(ring):

@@ -6,6 +6,7 @@
 #include "hw/draw.h"
 #include "hw/load.h"
 #include "hw/text/words.h"
+#include "tests/support/complaint.h"
 
 namespace tessera::hw::bgq {
 namespace {
@@ -65,15 +66,6 @@ std::string failed(const std::string& name, const std::vector<std::string>& down
     if (!healthy.test(thing)) names.push_back(machine->name_of(thing));
   }
   return join(names, " ");
-}
-
-std::string complaint(auto&& act) {
-  try {
-    act();
-  } catch (const BadInput& problem) {
-    return problem.what();
-  }
-  return "accepted";
 }
 
 TEST(BlueGene, EverySystemHasItsListedSize) {

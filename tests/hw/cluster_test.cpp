@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <random>
 
+#include "hw/difference.h"
 #include "hw/hostlist.h"
 #include "hw/load.h"
 #include "hw/text/words.h"
+#include "tests/hw/facts_text.h"
+#include "tests/support/complaint.h"
 
 namespace tessera::hw {
 namespace {
@@ -20,18 +23,7 @@ std::shared_ptr<const Machine> cluster(const std::string& text) {
 }
 
 std::string complaint_about(const std::string& text) {
-  try {
-    cluster(text);
-  } catch (const BadInput& problem) {
-    return problem.what();
-  }
-  return "accepted";
-}
-
-std::string facts_text(const Facts& facts) {
-  std::vector<std::string> words;
-  for (const Fact& fact : facts) words.push_back(fact.key + "=" + fact.text());
-  return join(words, " ");
+  return complaint([&] { cluster(text); });
 }
 
 std::string lost_with(const Machine& machine, std::string_view down) {
@@ -190,6 +182,13 @@ TEST(ClusterFile, NamesACauseThatCannotBeSeen) {
   EXPECT_EQ(complaint_about("flat:\n\tnodes: a\n"), "site:2: YAML is indented with blanks, not tabs");
   EXPECT_EQ(complaint_about("name:\u00a0a\nflat: {nodes: a}\n"),
             "site:1: replace the no-break space with a blank");
+}
+
+TEST(Difference, ALongListIsCutBetweenCharacters) {
+  std::string name = "a";
+  for (int i = 0; i < 120; ++i) name += "é";
+  const auto lines = difference(*cluster("flat: {nodes: n}"), *cluster("flat: {nodes: [n, " + name + "]}"));
+  EXPECT_EQ(lines.at(0), "added 1 node: " + name.substr(0, 199) + "...");
 }
 
 }  // namespace

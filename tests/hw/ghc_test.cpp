@@ -4,25 +4,15 @@
 
 #include "hw/ghc/hypercube.h"
 #include "hw/load.h"
+#include "tests/hw/facts_text.h"
+#include "tests/support/complaint.h"
 #include "tests/support/hypercube.h"
 
 namespace tessera::hw::ghc {
 namespace {
 
 std::string complaint_about(const Source& source) {
-  try {
-    parse_machine(source);
-  } catch (const BadInput& problem) {
-    return problem.what();
-  }
-  return "accepted";
-}
-
-std::string facts_text(const Facts& facts) {
-  std::string text;
-  for (const Fact& fact : facts)
-    text += fmt::format("{}{}={}", text.empty() ? "" : " ", fact.key, fact.text());
-  return text;
+  return complaint([&] { parse_machine(source); });
 }
 
 const Topology& view_of(const std::shared_ptr<const Machine>& machine) { return *machine->topologies()[0]; }
@@ -64,9 +54,9 @@ TEST(Hypercube, OneWrongLinkIsNamedWhereverItIs) {
       file.toggle(a, b);
       ASSERT_EQ(complaint_about(file.source()), blame(file, a, b));
       file.toggle(b, a);
-      const std::string complaint = complaint_about(file.source());
-      ASSERT_TRUE(complaint == blame(file, a, b) || complaint == blame(file, b, a))
-          << complaint << "\nnot " << blame(file, a, b);
+      const std::string said = complaint_about(file.source());
+      ASSERT_TRUE(said == blame(file, a, b) || said == blame(file, b, a))
+          << said << "\nnot " << blame(file, a, b);
     }
   }
 }

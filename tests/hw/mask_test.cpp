@@ -1,4 +1,5 @@
 #include "hw/mask.h"
+#include "hw/lists.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -34,6 +35,14 @@ TEST(Things, KeepTheirOrderAndMergeNeighbours) {
   things.add(2);
   EXPECT_EQ(std::vector<Thing>(things.begin(), things.end()), (std::vector<Thing>{7, 8, 9, 2}));
   EXPECT_EQ(things.runs().size(), 2);
+}
+
+TEST(Things, LoseTheirRepeats) {
+  const auto listed = [](const Things& things) { return std::vector<Thing>(things.begin(), things.end()); };
+  Things things;
+  for (const Thing thing : {7, 8, 2, 8, 64, 7}) things.add(thing);
+  EXPECT_EQ(listed(distinct(things)), (std::vector<Thing>{7, 8, 2, 64}));
+  EXPECT_EQ(listed(ascending(things)), (std::vector<Thing>{2, 7, 8, 64}));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "hw/text/reading.h"
 #include "hw/text/source.h"
 #include "hw/text/words.h"
 #include "hw/text/yaml.h"
@@ -30,6 +31,17 @@ TEST(Words, QuotingRoundTrips) {
 }
 
 TEST(Words, ControlsAreNotPrinted) { EXPECT_EQ(printable("a\x1b[2J\xC2\x9Bé"), "a?[2J??é"); }
+
+TEST(Words, AnExcerptEndsBetweenCharacters) {
+  EXPECT_EQ(excerpt("aéb", 2), "a...");
+  EXPECT_EQ(excerpt("aéb", 3), "aé...");
+  EXPECT_EQ(excerpt("aé\x1b", 4), "aé?");
+}
+
+TEST(Words, Plurals) {
+  EXPECT_EQ(counted(1, "switch"), "1 switch");
+  EXPECT_EQ(counted(2, "switch") + counted(0, "torus") + counted(3, "node"), "2 switches0 toruses3 nodes");
+}
 
 TEST(Yaml, NamesTheLineOfAWrongValue) {
   const Yaml file = Yaml::parse({"f.yaml", "a: 1\nB:\n  c: x\n"});

@@ -5,8 +5,9 @@
 #include <bit>
 
 #include "hw/text/error.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
-#include "runjob/mapping/formats/stream.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/random.h"
 
 namespace tessera::mapping {

@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
-#include "runjob/mapping/formats/stream.h"
 #include "runjob/mapping/formats/target_file.h"
 #include "runjob/mapping/graph.h"
 #include "runjob/mapping/traffic.h"

@@ -4,16 +4,10 @@
 #include <cerrno>
 #include <cstring>
 
-#include "hw/text/words.h"
-
 namespace tessera::mapping {
 
 LineStream::LineStream(const std::string& path)
-    : file_(std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), std::fclose),
-      chunk_{path == "-" ? "standard input" : path, {}},
-      line_{chunk_.name, 0, {}} {
-  if (!file_) throw BadInput("{}: {}", path, std::strerror(errno));
-}
+    : file_(open_input(path)), chunk_{input_name(path), {}}, line_{chunk_.name, 0, {}} {}
 
 bool LineStream::refill() {
   constexpr std::size_t kChunk = 1 << 17, kLongestLine = 1 << 24;
@@ -40,11 +34,6 @@ bool LineStream::refill() {
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
   rest_ = text;
   return !rest_.empty();
-}
-
-std::string excerpt(std::string_view word) {
-  constexpr std::size_t kLongest = 40;
-  return printable(word.substr(0, kLongest)) + (word.size() > kLongest ? "..." : "");
 }
 
 }  // namespace tessera::mapping

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <string>
 #include <string_view>
 
+#include "hw/text/reading.h"
 #include "hw/text/source.h"
 
 namespace tessera::mapping {
@@ -40,14 +39,11 @@ class LineStream {
  private:
   bool refill();
 
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  File file_;
   Source chunk_;         // whole lines
   std::string carried_;  // the start of the line after them
   std::string_view rest_;
   Line line_;
 };
-
-// A word of a user's file, fit to stand in a message.
-std::string excerpt(std::string_view word);
 
 }  // namespace tessera::mapping

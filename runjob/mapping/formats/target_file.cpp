@@ -6,8 +6,8 @@
 #include <set>
 
 #include "hw/hostlist.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
-#include "runjob/mapping/formats/stream.h"
 
 namespace tessera::mapping {
 namespace {
@@ -74,7 +74,7 @@ Target edge_list(const Source& source) {
   std::set<std::string_view> switches;
   const std::vector<Line> lines = lines_of(source);
   for (const Line& line : lines) {
-    const std::vector<std::string_view> words = split(line.text.substr(0, line.text.find('#')), " \t,");
+    const std::vector<std::string_view> words = split(uncommented(line.text), " \t,");
     if (words.empty()) continue;
     if (same_word(words[0], "switches:")) {
       switches.insert(words.begin() + 1, words.end());

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "hw/text/error.h"
+#include "hw/text/reading.h"
 #include "runjob/mapping/formats/matrix.h"
 #include "runjob/mapping/formats/monitoring.h"
 #include "runjob/mapping/formats/patterns.h"
@@ -46,7 +47,7 @@ void write_matrix_market(const Traffic& traffic, std::FILE* file) {
 }
 
 void write_matrix_market(const Traffic& traffic, const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "we"), std::fclose);
+  const File file(std::fopen(path.c_str(), "we"), std::fclose);
   if (!file) throw BadInput("{}: {}", path, std::strerror(errno));
   write_matrix_market(traffic, file.get());
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "runjob/mapping/methods/nearby.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/parallel.h"
 
 namespace tessera::mapping {

@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "runjob/mapping/methods/cut.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/parallel.h"
 
 namespace tessera::mapping {

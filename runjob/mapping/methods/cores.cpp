@@ -4,6 +4,7 @@
 
 #include "runjob/mapping/methods/bisection.h"
 #include "runjob/mapping/score.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/parallel.h"
 
 namespace tessera::mapping {

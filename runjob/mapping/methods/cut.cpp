@@ -4,6 +4,8 @@
 #include <array>
 #include <limits>
 
+#include "runjob/mapping/support/indexes.h"
+
 namespace tessera::mapping {
 namespace {
 

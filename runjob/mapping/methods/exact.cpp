@@ -1,6 +1,7 @@
 #include "runjob/mapping/methods/exact.h"
 
 #include "runjob/mapping/score.h"
+#include "runjob/mapping/support/indexes.h"
 
 namespace tessera::mapping {
 namespace {

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/parallel.h"
 
 namespace tessera::mapping {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <functional>
 
-#include "runjob/mapping/support/random.h"
+#include "runjob/mapping/support/indexes.h"
 
 namespace tessera::mapping {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <utility>
 
-#include "runjob/mapping/support/random.h"
+#include "runjob/mapping/support/indexes.h"
 
 namespace tessera::mapping {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "runjob/mapping/support/indexes.h"
+
 namespace tessera::mapping {
 namespace {
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <numeric>
 
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/parallel.h"
-#include "runjob/mapping/support/random.h"
 
 namespace tessera::mapping {
 namespace {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <numeric>
 #include <utility>
-#include <vector>
 
 namespace tessera::mapping {
 
@@ -34,12 +32,5 @@ class Random {
  private:
   std::uint64_t state_;
 };
-
-// 0, 1, ..., count - 1.
-inline std::vector<int> first_numbers(std::size_t count) {
-  std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 }  // namespace tessera::mapping

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "tests/partition/bins/trial.h"
+#include "tests/support/trial.h"
 
 namespace tessera::partition {
 namespace {
@@ -128,18 +128,18 @@ TEST(BlockProperty, AgreesWithTryingEverySet) {
     Trial trial(seed);
     const BlockOracle oracle(trial);
     if (trial.one_in(2)) trial.add_quota(oracle.all);
-    Site site(oracle.file, trial.resources());
+    Rig rig(oracle.file, trial.resources());
     for (int i = 0; i < kQuestions; ++i) {
       const Set held = trial.some_of(oracle.all, trial.between(0, 20));
       const Set down = trial.some_of(oracle.all, 5);
       SCOPED_TRACE(oracle.file + "\nheld " + Trial::list(held) + " down " + Trial::list(down));
-      site.state = site.engine.empty_state();
-      site.state.held.set(site.engine.machine().select(Trial::list(held)));
-      site.down(Trial::list(down));
+      rig.state = rig.engine.empty_state();
+      rig.state.held.set(rig.machine.select(Trial::list(held)));
+      rig.down(Trial::list(down));
       const Set free = oracle.all & ~held & ~down;
       const BlockQuestion question(trial, oracle, free);
       const Set usable = question.exclusive ? free & ~oracle.blocks_touched(held) : free;
-      placed += trial.compare(site, question.text(), question.answers(trial, oracle, usable)) ? 1 : 0;
+      placed += trial.compare(rig, question.text(), question.answers(trial, oracle, usable)) ? 1 : 0;
     }
   }
   EXPECT_GT(placed, kMachines * kQuestions / 4);
@@ -150,21 +150,20 @@ TEST(BlockProperty, TheCheckerAndLargestAgreeWithTheRules) {
   for (int seed = 0; seed < 300 && !HasFailure(); ++seed) {
     Trial trial(seed);
     const BlockOracle oracle(trial);
-    Site site(oracle.file);
+    Rig rig(oracle.file);
     const Set free = trial.some_of(oracle.all, 75) | 1;
     SCOPED_TRACE(oracle.file + "\nfree " + Trial::list(free));
-    site.down(Trial::list(oracle.all & ~free));
+    rig.down(Trial::list(oracle.all & ~free));
     int largest = 0;
     for (Set nodes = free; nodes != 0; nodes = (nodes - 1) & free) {
       if (oracle.legal_piece(nodes)) largest = std::max(largest, std::popcount(nodes));
       if (!trial.one_in(20)) continue;
       Claim claim;
-      claim.units = site.engine.machine().select(Trial::list(nodes));
-      const Demand demand = site.demand(fmt::format("-N{}", claim.units.size()));
-      EXPECT_EQ(!site.engine.check(demand, claim, site.state), oracle.legal_piece(nodes))
-          << Trial::list(nodes);
+      claim.units = rig.machine.select(Trial::list(nodes));
+      const Demand demand = rig.prepare(fmt::format("-N{}", claim.units.size()));
+      EXPECT_EQ(!rig.engine.check(demand, claim, rig.state), oracle.legal_piece(nodes)) << Trial::list(nodes);
     }
-    EXPECT_EQ(site.engine.largest({}, site.state), largest);
+    EXPECT_EQ(rig.engine.largest({}, rig.state), largest);
   }
 }
 

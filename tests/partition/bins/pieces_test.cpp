@@ -1,6 +1,6 @@
 #include <set>
 
-#include "tests/partition/bins/trial.h"
+#include "tests/support/trial.h"
 
 namespace tessera::partition {
 namespace {
@@ -15,73 +15,73 @@ std::string cube(int side, const std::string& placements) {
 }
 
 TEST(Ring, TakesAnEndOfTheShortestArcAndWraps) {
-  Site site(kRings);
-  EXPECT_EQ(site.run("-w a[3-4]"), "a[3-4]");
-  EXPECT_EQ(site.run("-w a7"), "a7");
-  EXPECT_EQ(site.run("-N3"), "a[8,1-2]");
-  EXPECT_EQ(site.run("-N1"), "a5");
-  EXPECT_EQ(site.run("-N4 --segment=2"), "wait");
-  EXPECT_EQ(site.run("-N2-7"), "b[1-6]");
+  Rig rig(kRings);
+  EXPECT_EQ(rig.run("-w a[3-4]"), "a[3-4]");
+  EXPECT_EQ(rig.run("-w a7"), "a7");
+  EXPECT_EQ(rig.run("-N3"), "a[8,1-2]");
+  EXPECT_EQ(rig.run("-N1"), "a5");
+  EXPECT_EQ(rig.run("-N4 --segment=2"), "wait");
+  EXPECT_EQ(rig.run("-N2-7"), "b[1-6]");
 }
 
 TEST(Ring, RefusesWhatNoStateAllows) {
-  Site site(kRings);
+  Rig rig(kRings);
   for (const char* request : {"-N9", "-N6 --segment=2", "-N3 -w a1", "-w a[1,3]"}) {
-    EXPECT_EQ(site.run(request), "never") << request;
+    EXPECT_EQ(rig.run(request), "never") << request;
   }
-  EXPECT_EQ(site.instead("-N10"), Request::parse("-N10 --segment=5").text());
+  EXPECT_EQ(rig.instead("-N10"), Request::parse("-N10 --segment=5").text());
 }
 
 TEST(Ring, AnExclusiveJobClosesItsRing) {
-  Site site(kRings);
-  EXPECT_EQ(site.run("-N1"), "b1");
-  EXPECT_EQ(site.run("-N2 --exclusive=topo"), "a[1-2]");
-  EXPECT_EQ(site.run("-w a5"), "wait");
+  Rig rig(kRings);
+  EXPECT_EQ(rig.run("-N1"), "b1");
+  EXPECT_EQ(rig.run("-N2 --exclusive=topo"), "a[1-2]");
+  EXPECT_EQ(rig.run("-w a5"), "wait");
 }
 
 TEST(Torus3d, SmallJobsGoWhereLargeBoxesAreSpoiltAlready) {
-  Site site(cube(16, "{dims: {x: 1, y: 1, z: 1}}, {dims: {x: 2, y: 2, z: 2}}, {dims: {x: 8, y: 8, z: 8}}"));
-  site.run("-w n4095");
-  EXPECT_EQ(site.run("-N1"), "n3822");  // at 14,14,14
-  EXPECT_EQ(site.run("-N7"), "never");
-  EXPECT_EQ(site.engine.largest({}, site.state), 512);
+  Rig rig(cube(16, "{dims: {x: 1, y: 1, z: 1}}, {dims: {x: 2, y: 2, z: 2}}, {dims: {x: 8, y: 8, z: 8}}"));
+  rig.run("-w n4095");
+  EXPECT_EQ(rig.run("-N1"), "n3822");  // at 14,14,14
+  EXPECT_EQ(rig.run("-N7"), "never");
+  EXPECT_EQ(rig.engine.largest({}, rig.state), 512);
 }
 
 TEST(Torus3d, OverlappingPlacementsTileAWholeTorus) {
   const std::string anywhere = "anchor_spacing: {x: 1, y: 1, z: 1}";
-  Site site(cube(
+  Rig rig(cube(
       12, fmt::format("{{dims: {{x: 2, y: 2, z: 2}}, {0}}}, {{dims: {{x: 3, y: 3, z: 3}}, {0}}}", anywhere)));
-  site.run("-N8");
-  site.run("-N1720 --segment=8");
-  EXPECT_EQ(site.state.held.count(hw::Run{0, 1728}), 1728);
+  rig.run("-N8");
+  rig.run("-N1720 --segment=8");
+  EXPECT_EQ(rig.state.held.count(hw::Run{0, 1728}), 1728);
 }
 
 // The nodes of some pairs that were laid at random are free, and all others down.
 TEST(Torus3d, FindsATilingThatIsKnownToExist) {
   const std::string anywhere = "anchor_spacing: {x: 1, y: 1, z: 1}";
-  Site site(cube(8, fmt::format("{{dims: {{x: 2, y: 1, z: 1}}, {0}}}, {{dims: {{x: 1, y: 2, z: 1}}, {0}}}, "
-                                "{{dims: {{x: 1, y: 1, z: 2}}, {0}}}",
-                                anywhere)));
+  Rig rig(cube(8, fmt::format("{{dims: {{x: 2, y: 1, z: 1}}, {0}}}, {{dims: {{x: 1, y: 2, z: 1}}, {0}}}, "
+                              "{{dims: {{x: 1, y: 1, z: 2}}, {0}}}",
+                              anywhere)));
   std::mt19937 random(1);
-  site.state.healthy.clear();
+  rig.state.healthy.clear();
   for (int i = 0; i < 400; ++i) {
     const hw::Thing node = random() % 512;
     const hw::Thing stride = 1U << 3 * (random() % 3);
     const hw::Thing next = node / stride % 8 == 7 ? node - 7 * stride : node + stride;
-    if (site.state.healthy.test(node) || site.state.healthy.test(next)) continue;
-    site.state.healthy.set(node);
-    site.state.healthy.set(next);
+    if (rig.state.healthy.test(node) || rig.state.healthy.test(next)) continue;
+    rig.state.healthy.set(node);
+    rig.state.healthy.set(next);
   }
-  site.run("-N2-512 --segment=2");
-  EXPECT_EQ(site.state.held, site.state.healthy);
+  rig.run("-N2-512 --segment=2");
+  EXPECT_EQ(rig.state.held, rig.state.healthy);
 }
 
 TEST(Torus3d, TheCheckerRefusesABoxThatIsOffItsAnchor) {
-  Site site(cube(4, "{dims: {x: 2, y: 1, z: 1}}"));
+  Rig rig(cube(4, "{dims: {x: 2, y: 1, z: 1}}"));
   for (const auto& [list, legal] : {std::pair("n[2-3]", true), {"n[1-2]", false}, {"n[0,4]", false}}) {
     Claim claim;
-    claim.units = site.engine.machine().select(list);
-    EXPECT_EQ(!site.engine.check(site.demand("-N2"), claim, site.state), legal) << list;
+    claim.units = rig.machine.select(list);
+    EXPECT_EQ(!rig.engine.check(rig.prepare("-N2"), claim, rig.state), legal) << list;
   }
 }
 
@@ -168,10 +168,10 @@ Pieces random_toruses(Trial& trial) {
   return pieces;
 }
 
-bool ask_for_pieces(Trial& trial, const Pieces& pieces, Site& site) {
+bool ask_for_pieces(Trial& trial, const Pieces& pieces, Rig& rig) {
   const Trial::Set free = trial.some_of(pieces.all, 90);
   SCOPED_TRACE(pieces.file + "free " + Trial::list(free));
-  site.down(Trial::list(pieces.all & ~free));
+  rig.down(Trial::list(pieces.all & ~free));
   const int size = std::popcount(pieces.legal[trial.between(0, pieces.legal.size() - 1)].first);
   const int least = size * trial.between(1, 4);
   const int most = least + (trial.one_in(3) ? 5 : 0);
@@ -186,7 +186,7 @@ bool ask_for_pieces(Trial& trial, const Pieces& pieces, Site& site) {
     }
   }
   const std::string list = listed != 0 ? " -w " + Trial::list(listed) : "";
-  return trial.compare(site, fmt::format("-N{}-{} --segment={}{}", least, most, size, list), legal);
+  return trial.compare(rig, fmt::format("-N{}-{} --segment={}{}", least, most, size, list), legal);
 }
 
 TEST(PiecesProperty, AgreesWithTryingEveryUnionOfPieces) {
@@ -199,8 +199,8 @@ TEST(PiecesProperty, AgreesWithTryingEveryUnionOfPieces) {
       const Pieces pieces = make(trial);
       if (pieces.legal.empty()) continue;
       if (trial.one_in(2)) trial.add_quota(pieces.all);
-      Site site(pieces.file, trial.resources());
-      for (int i = 0; i < kQuestions; ++i) placed += ask_for_pieces(trial, pieces, site) ? 1 : 0;
+      Rig rig(pieces.file, trial.resources());
+      for (int i = 0; i < kQuestions; ++i) placed += ask_for_pieces(trial, pieces, rig) ? 1 : 0;
     }
     EXPECT_GT(placed, kMachines * kQuestions / 5);
     EXPECT_LT(placed, kMachines * kQuestions * 3 / 4);

@@ -1,4 +1,4 @@
-#include "tests/partition/bins/trial.h"
+#include "tests/support/trial.h"
 
 namespace tessera::partition {
 namespace {
@@ -14,35 +14,35 @@ SwitchName=hall Switches=row[1-2]
 )";
 
 TEST(Tree, TakesTheLowestSwitchTheTightestFitAndTheFewestLeaves) {
-  Site site(kHall);
-  EXPECT_EQ(site.run("-w n[09-10]"), "n[09-10]");
-  EXPECT_EQ(site.run("-N1"), "n11");
-  EXPECT_EQ(site.run("-N5"), "n[12-16]");
-  EXPECT_EQ(site.run("-N3 -w n06"), "n[05-07]");
-  EXPECT_EQ(site.run("-N2-9"), "n[01-04,08]");
+  Rig rig(kHall);
+  EXPECT_EQ(rig.run("-w n[09-10]"), "n[09-10]");
+  EXPECT_EQ(rig.run("-N1"), "n11");
+  EXPECT_EQ(rig.run("-N5"), "n[12-16]");
+  EXPECT_EQ(rig.run("-N3 -w n06"), "n[05-07]");
+  EXPECT_EQ(rig.run("-N2-9"), "n[01-04,08]");
 }
 
 TEST(Tree, SwitchesIsAHardLimit) {
-  Site site(kHall);
-  site.run("-w n[01,05,09,13]");
-  EXPECT_EQ(site.run("-N5 --switches=1"), "never");
-  EXPECT_EQ(site.run("-N7 --switches=2"), "wait");
-  EXPECT_TRUE(site.why("-N7 --switches=2")
+  Rig rig(kHall);
+  rig.run("-w n[01,05,09,13]");
+  EXPECT_EQ(rig.run("-N5 --switches=1"), "never");
+  EXPECT_EQ(rig.run("-N7 --switches=2"), "wait");
+  EXPECT_TRUE(rig.why("-N7 --switches=2")
                   .starts_with("it needs 7 nodes on 2 leaf switches, and the most that is usable is 6"));
-  EXPECT_EQ(site.instead("-N7 --switches=2"), Request::parse("-N7 --switches=3").text());
+  EXPECT_EQ(rig.instead("-N7 --switches=2"), Request::parse("-N7 --switches=3").text());
 }
 
 TEST(Tree, AJobStaysBelowOneRootOfTwoThatShareNodes) {
-  Site site("SwitchName=ib Nodes=n[1-4]\nSwitchName=eth Nodes=n[3-7]");
-  EXPECT_EQ(site.run("-N6"), "never");
-  EXPECT_EQ(site.run("-w n[1,7]"), "never");
-  EXPECT_EQ(site.run("-N5"), "n[3-7]");
+  Rig rig("SwitchName=ib Nodes=n[1-4]\nSwitchName=eth Nodes=n[3-7]");
+  EXPECT_EQ(rig.run("-N6"), "never");
+  EXPECT_EQ(rig.run("-w n[1,7]"), "never");
+  EXPECT_EQ(rig.run("-N5"), "n[3-7]");
 }
 
 TEST(Flat, TakesAnyNodesAndCanRankThemByName) {
-  EXPECT_EQ(Site("flat: {nodes: 'b[1-2],a[10,9]'}").run("-N3 -x b2 --segment=2 --switches=1"), "b1,a[10,9]");
-  EXPECT_EQ(Site("flat: {nodes: 'b[1-2],a[10,9]', alpha_step_rank: true}").run("-N4"), "a[9-10],b[1-2]");
-  EXPECT_THROW(Site("flat: {nodes: a}").run("--bg-shape 1x1x1x1"), BadInput);
+  EXPECT_EQ(Rig("flat: {nodes: 'b[1-2],a[10,9]'}").run("-N3 -x b2 --segment=2 --switches=1"), "b1,a[10,9]");
+  EXPECT_EQ(Rig("flat: {nodes: 'b[1-2],a[10,9]', alpha_step_rank: true}").run("-N4"), "a[9-10],b[1-2]");
+  EXPECT_THROW(Rig("flat: {nodes: a}").run("--bg-shape 1x1x1x1"), BadInput);
 }
 
 // A ragged forest: each switch hangs below a later one, or is a root.
@@ -86,11 +86,11 @@ TEST(TreeProperty, AgreesWithTryingEverySet) {
     Trial trial(seed);
     const Forest forest(trial);
     if (trial.one_in(2)) trial.add_quota(forest.all);
-    Site site(forest.file, trial.resources());
+    Rig rig(forest.file, trial.resources());
     for (int i = 0; i < kQuestions; ++i) {
       const Trial::Set free = trial.some_of(forest.all, 90);
       SCOPED_TRACE(forest.file + "free " + Trial::list(free));
-      site.down(Trial::list(forest.all & ~free));
+      rig.down(Trial::list(forest.all & ~free));
       const Trial::Set required = trial.one_in(2) ? trial.some_of(free, 15) : 0;
       const int least = std::max(trial.between(1, 7), std::popcount(required));
       const int most = least + (trial.one_in(3) ? 4 : 0);
@@ -102,7 +102,7 @@ TEST(TreeProperty, AgreesWithTryingEverySet) {
         if (wanted && forest.legal(nodes, leaves) && trial.affordable(nodes)) legal.push_back(nodes);
       }
       const std::string list = required != 0 ? " -w " + Trial::list(required) : "";
-      placed += trial.compare(site, fmt::format("-N{}-{} --switches={}{}", least, most, leaves, list), legal)
+      placed += trial.compare(rig, fmt::format("-N{}-{} --switches={}{}", least, most, leaves, list), legal)
                     ? 1
                     : 0;
     }

@@ -8,7 +8,7 @@
 #include <functional>
 
 #include "hw/text/words.h"
-#include "tests/partition/engine/rig.h"
+#include "tests/partition/engine/common.h"
 
 namespace tessera::partition {
 namespace {

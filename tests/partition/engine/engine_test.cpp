@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "tests/partition/engine/rig.h"
+#include "tests/partition/engine/common.h"
 #include "tests/support/allocations.h"
 
 namespace tessera::partition {

@@ -2,7 +2,7 @@
 #include <rapidcheck.h>
 
 #include "hw/text/duration.h"
-#include "tests/partition/engine/rig.h"
+#include "tests/partition/engine/common.h"
 
 namespace tessera::partition {
 namespace {

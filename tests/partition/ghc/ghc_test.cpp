@@ -8,6 +8,7 @@
 #include "partition/engine.h"
 #include "tests/support/allocations.h"
 #include "tests/support/hypercube.h"
+#include "tests/support/rig.h"
 
 namespace tessera::partition::ghc {
 namespace {
@@ -18,45 +19,27 @@ using hw::ghc::Point;
 constexpr std::int64_t kApart = 1'000'000'000;
 
 // A machine in use.
-struct Yard {
-  explicit Yard(const Source& source, const Source& resources = {})
-      : machine(hw::parse_machine(source)),
-        cube(dynamic_cast<const hw::ghc::Hypercube&>(*machine->topologies()[0])),
-        engine(machine, resources),
-        state(engine.empty_state()) {}
-  explicit Yard(const std::string& name) : Yard(hw::read_machine(name)) {}
-
-  void fail(const std::string& list) { state.healthy = machine->health(machine->locate(list)); }
-  Demand demand(const std::string& request) const { return engine.prepare(Request::parse(request)); }
+struct Yard : Rig {
+  using Rig::Rig;
 
   // The nodes that the job gets and keeps, or why it gets none.
-  std::string run(const std::string& request) {
-    const Demand asked = demand(request);
-    const Claim* found = engine.find(asked, state);
-    if (!found) return engine.explain(asked, state).reason;
-    claim = *found;
-    EXPECT_EQ(engine.check(asked, claim, state), std::nullopt);
-    engine.take(claim, state);
-    return machine->spell(claim.units);
+  std::string nodes_or_why(const std::string& request) {
+    const Claim* found = engine.find(prepare(request), state);
+    return found ? spell(take(request, *found).units) : why(request);
   }
 
   std::int64_t hops(const std::string& request) {
-    run(request);
-    return std::get<std::int64_t>(cube.describe(claim)[0].value);
+    return std::get<std::int64_t>(cube.describe(start(request))[0].value);
   }
 
   std::string needs() const {
     std::vector<std::string> names;
-    for (const Thing thing : claim.needs) names.push_back(machine->name_of(thing));
+    for (const Thing thing : last.needs) names.push_back(machine.name_of(thing));
     std::ranges::sort(names);
     return join(names, " ");
   }
 
-  std::shared_ptr<const hw::Machine> machine;
-  const hw::ghc::Hypercube& cube;
-  Engine engine;
-  State state;
-  Claim claim;
+  const hw::ghc::Hypercube& cube = dynamic_cast<const hw::ghc::Hypercube&>(*machine.topologies()[0]);
 };
 
 // Shortest paths between switches, by relaxing every hop until nothing changes.
@@ -128,11 +111,12 @@ Source small_machine(std::mt19937& random) {
 
 // A random question on a small machine, with three interleaved layers of power under one root.
 struct Trial {
-  explicit Trial(std::uint32_t seed) : random(seed), source(small_machine(random)), yard(source, power()) {
+  explicit Trial(std::uint32_t seed)
+      : random(seed), source(small_machine(random)), yard(hw::parse_machine(source), power().text) {
     const std::uint32_t busy = random() % 40;
     const std::uint32_t broken = random() % 3 * 20;
-    for (Thing thing = 0; thing < yard.machine->thing_count(); ++thing) {
-      const bool node = thing < yard.machine->unit_count();
+    for (Thing thing = 0; thing < yard.machine.thing_count(); ++thing) {
+      const bool node = thing < yard.machine.unit_count();
       if (node && random() % 100 < busy) yard.state.held.set(thing);
       if (random() % 100 <
           (thing < yard.cube.first_thing() + yard.cube.grid().size() ? broken / 8 : broken)) {
@@ -141,8 +125,8 @@ struct Trial {
     }
     std::string request = fmt::format("-N{}", 1 + random() % 9);
     if (random() % 3 == 0) request += " --resources=power:1";
-    if (random() % 4 == 0) request += " -w " + yard.machine->name_of(random() % yard.machine->unit_count());
-    demand = yard.demand(request);
+    if (random() % 4 == 0) request += " -w " + yard.machine.name_of(random() % yard.machine.unit_count());
+    demand = yard.prepare(request);
   }
 
   Source power() {
@@ -172,7 +156,7 @@ struct Trial {
 
   // Calls visit(nodes) with every set of free nodes that the request allows.
   void each_choice(const auto& visit) const {
-    for (std::uint32_t set = 0; set < 1U << yard.machine->unit_count(); ++set) {
+    for (std::uint32_t set = 0; set < 1U << yard.machine.unit_count(); ++set) {
       if (std::cmp_not_equal(std::popcount(set), demand.least_nodes())) continue;
       if ((set & (yard.state.held.words()[0] | ~yard.state.healthy.words()[0])) != 0) continue;
       std::vector<Thing> nodes;
@@ -208,10 +192,10 @@ TEST(HypercubeFamily, IsCompleteAndOptimalOnSmallMachines) {
       ASSERT_EQ(claim != nullptr, least < kApart);
       if (!claim) continue;
       ASSERT_EQ(yard.engine.check(*demand, *claim, yard.state), std::nullopt);
-      yard.claim = *claim;
+      yard.last = *claim;
     }
     if (least == kApart) continue;
-    ASSERT_EQ(paths.total(nodes_of(yard.claim)), least);
+    ASSERT_EQ(paths.total(nodes_of(yard.last)), least);
     ++placed;
   }
   EXPECT_GT(placed, 700);
@@ -222,12 +206,12 @@ TEST(HypercubeFamily, NeedsExactlyWhatItCannotDoWithout) {
     Trial trial(seed);
     Yard& yard = trial.yard;
     const Claim* claim = yard.engine.find(trial.demand, yard.state);
-    for (Thing part = yard.cube.first_thing(); claim && part < yard.machine->thing_count(); ++part) {
+    for (Thing part = yard.cube.first_thing(); claim && part < yard.machine.thing_count(); ++part) {
       hw::Mask healthy = yard.state.healthy;
       healthy.reset(part);
       const bool vital = Paths(yard.cube, healthy).total(nodes_of(*claim)) >= kApart;
       ASSERT_EQ(std::ranges::count(claim->needs, part), vital ? 1 : 0)
-          << seed << ' ' << yard.machine->name_of(part);
+          << seed << ' ' << yard.machine.name_of(part);
     }
   }
 }
@@ -247,7 +231,7 @@ TEST(HypercubeFamily, OnATieKeepsTheMostLinesWhole) {
     yard.state.held.clear();
     for (int i = 0; i < 3; ++i) yard.state.held.set(random() % 12);
     const int count = 1 + round % 7;
-    const auto got = rank(nodes_of(*yard.engine.find(yard.demand(fmt::format("-N{}", count)), yard.state)));
+    const auto got = rank(nodes_of(*yard.engine.find(yard.prepare(fmt::format("-N{}", count)), yard.state)));
     for (std::uint32_t set = 0; set < 1U << 12; ++set) {
       if (std::popcount(set) != count || (set & yard.state.held.words()[0]) != 0) continue;
       std::vector<Thing> nodes;
@@ -277,57 +261,58 @@ TEST(HypercubeFamily, BeatsThePluginOnItsOwnExample) {
 
 TEST(HypercubeFamily, TheBaselineFollowsTheCurve) {
   Yard yard("ghc:4x4");
-  EXPECT_EQ(yard.run("-N4 --method=baseline"), "node[0-1,4-5]");
+  EXPECT_EQ(yard.nodes_or_why("-N4 --method=baseline"), "node[0-1,4-5]");
 }
 
 TEST(HypercubeFamily, ALargeMachineAvoidsFailedLinksToo) {
   Yard yard("ghc:8x8x8");
-  yard.fail("sw0:sw1,sw0:sw8");
-  EXPECT_EQ(yard.run("-N8 -w node0"), "node[0,64,128,192,256,320,384,448]");
+  yard.down("sw0:sw1,sw0:sw8");
+  EXPECT_EQ(yard.nodes_or_why("-N8 -w node0"), "node[0,64,128,192,256,320,384,448]");
 }
 
 TEST(HypercubeFamily, AnIslandIsNeverMixedWithTheRest) {
   Yard yard("ghc:2x2");
-  yard.fail("sw0:sw1,sw2:sw3");
+  yard.down("sw0:sw1,sw2:sw3");
   EXPECT_EQ(yard.engine.largest({}, yard.state), 2);
-  EXPECT_TRUE(yard.run("-N3").starts_with("it needs 3 nodes, and at most 2 of the 4 free reach each other"));
-  EXPECT_TRUE(yard.run("-w node[0-1]").starts_with("node0 cannot reach node1"));
-  const Claim mixed = *yard.engine.find(yard.demand("-N4"), yard.engine.empty_state());
-  EXPECT_EQ(yard.engine.check(yard.demand("-N4"), mixed, yard.state), "node0 cannot reach node1");
-  EXPECT_EQ(yard.run("-N1-4"), "node[0,2]");
+  EXPECT_TRUE(
+      yard.nodes_or_why("-N3").starts_with("it needs 3 nodes, and at most 2 of the 4 free reach each other"));
+  EXPECT_TRUE(yard.nodes_or_why("-w node[0-1]").starts_with("node0 cannot reach node1"));
+  const Claim mixed = *yard.engine.find(yard.prepare("-N4"), yard.engine.empty_state());
+  EXPECT_EQ(yard.engine.check(yard.prepare("-N4"), mixed, yard.state), "node0 cannot reach node1");
+  EXPECT_EQ(yard.nodes_or_why("-N1-4"), "node[0,2]");
   EXPECT_EQ(yard.needs(), "sw0 sw0:sw2 sw2");
 }
 
 TEST(HypercubeFamily, TwoFailuresCanCutAJobThatNeitherCutsAlone) {
   Yard yard("crow5");
-  yard.run("-N32");
+  yard.nodes_or_why("-N32");
   for (const char* link : {"crow01:ether", "crow01:crow02"}) {
-    yard.fail(link);
-    EXPECT_TRUE(yard.engine.works(yard.claim, yard.state.healthy)) << link;
+    yard.down(link);
+    EXPECT_TRUE(yard.engine.works(yard.last, yard.state.healthy)) << link;
   }
-  yard.fail("crow01:ether,crow01:crow02");
-  EXPECT_FALSE(yard.engine.works(yard.claim, yard.state.healthy));
-  yard.engine.release(yard.claim, yard.state);
-  EXPECT_TRUE(yard.run("-N32").ends_with("down: crow01:ether")) << yard.run("-N32");
+  yard.down("crow01:ether,crow01:crow02");
+  EXPECT_FALSE(yard.engine.works(yard.last, yard.state.healthy));
+  yard.engine.release(yard.last, yard.state);
+  EXPECT_TRUE(yard.nodes_or_why("-N32").ends_with("down: crow01:ether")) << yard.nodes_or_why("-N32");
 }
 
 TEST(HypercubeFamily, TakesOrRefusesOtherTopologiesOptions) {
   Yard yard("ghc:4x4");
-  EXPECT_EQ(yard.run("--bg-size 4"), "node[0-3]");
-  EXPECT_EQ(yard.run("-N3"), "node[4-6]");
-  EXPECT_EQ(yard.run("-N2 -w node[8,13-14]"), "node[13-14]");
+  EXPECT_EQ(yard.nodes_or_why("--bg-size 4"), "node[0-3]");
+  EXPECT_EQ(yard.nodes_or_why("-N3"), "node[4-6]");
+  EXPECT_EQ(yard.nodes_or_why("-N2 -w node[8,13-14]"), "node[13-14]");
   for (const char* request : {"--bg-shape 1x1x1x1", "-N2 --corner R00-M0", "-N2 --switches=1",
                               "-N2 --segment=1", "-N2 --exclusive=topo"}) {
-    EXPECT_THROW(yard.demand(request), BadInput) << request;
+    EXPECT_THROW(yard.prepare(request), BadInput) << request;
   }
 }
 
 TEST(HypercubeFamily, DecidesTheSameEachTimeAndAllocatesNothing) {
   for (const char* name : {"ghc:2x3x3x3x5x5", "crow5"}) {
     Yard yard(name);
-    for (Thing thing = 0; thing < yard.machine->thing_count(); thing += 7) yard.state.healthy.reset(thing);
+    for (Thing thing = 0; thing < yard.machine.thing_count(); thing += 7) yard.state.healthy.reset(thing);
     for (const char* request : {"-N3", "-N18", "-N18 --method=baseline", "-N9-800"}) {
-      const Demand demand = yard.demand(request);
+      const Demand demand = yard.prepare(request);
       const std::size_t before = allocations();
       ASSERT_NE(yard.engine.find_any(demand, yard.state), nullptr);
       const Claim* first = yard.engine.find(demand, yard.state);
@@ -341,30 +326,30 @@ TEST(HypercubeFamily, DecidesTheSameEachTimeAndAllocatesNothing) {
 
 TEST(Crow5, SubcubesGrowAlongTheFastestDimensions) {
   Yard yard("crow5");
-  EXPECT_EQ(yard.run("-N1"), "crow01-cpu0");
-  EXPECT_EQ(yard.run("-N4"), "crow03-cpu[0-1],crow04-cpu[0-1]");
-  EXPECT_EQ(yard.run("-N2"), "crow02-cpu[0-1]");
-  EXPECT_EQ(yard.run("-N1"), "crow01-cpu1");
+  EXPECT_EQ(yard.nodes_or_why("-N1"), "crow01-cpu0");
+  EXPECT_EQ(yard.nodes_or_why("-N4"), "crow03-cpu[0-1],crow04-cpu[0-1]");
+  EXPECT_EQ(yard.nodes_or_why("-N2"), "crow02-cpu[0-1]");
+  EXPECT_EQ(yard.nodes_or_why("-N1"), "crow01-cpu1");
   EXPECT_EQ(yard.hops("-N8"), 2 * 16);
   EXPECT_EQ(yard.hops("-N16"), 3 * 64);
 }
 
 TEST(Crow5, APairWithoutItsLinkMeetsAtTheSwitch) {
   Yard yard("crow5");
-  yard.fail("crow01:crow02");
-  EXPECT_EQ(yard.run("-N4").find("crow01"), std::string::npos);
+  yard.down("crow01:crow02");
+  EXPECT_EQ(yard.nodes_or_why("-N4").find("crow01"), std::string::npos);
   EXPECT_EQ(yard.needs().find(':'), std::string::npos);
-  yard.run("-w crow[01-02]-cpu[0-1]");
+  yard.nodes_or_why("-w crow[01-02]-cpu[0-1]");
   EXPECT_EQ(yard.needs(), "crow01 crow01:ether crow02 crow02:ether ether");
 }
 
 TEST(Crow5, AHostWithoutItsSwitchLinkIsReachedThroughItsPartner) {
   Yard yard("crow5");
-  yard.fail("crow01:ether");
+  yard.down("crow01:ether");
   EXPECT_EQ(yard.engine.largest({}, yard.state), 32);
-  yard.run("-w crow01-cpu0,crow16-cpu0");
+  yard.nodes_or_why("-w crow01-cpu0,crow16-cpu0");
   EXPECT_EQ(yard.needs(), "crow01 crow01:crow02 crow02 crow02:ether crow16 ether");
-  yard.fail("ether");
+  yard.down("ether");
   EXPECT_EQ(yard.engine.largest({}, yard.state), 4);
 }
 

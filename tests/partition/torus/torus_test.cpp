@@ -9,6 +9,7 @@
 #include "hw/text/words.h"
 #include "partition/engine.h"
 #include "tests/support/allocations.h"
+#include "tests/support/rig.h"
 
 namespace tessera::partition {
 namespace {
@@ -22,34 +23,12 @@ std::shared_ptr<const hw::Machine> blue_gene(const std::string& keys) {
   return hw::parse_machine({"test", "bgq: {" + keys + "}"});
 }
 
-struct Site {
-  explicit Site(const std::string& name) : Site(hw::load_machine(name)) {}
-  explicit Site(std::shared_ptr<const hw::Machine> model, const std::string& resources = "")
-      : engine(std::move(model), {"resources.yaml", resources}),
-        machine(engine.machine()),
-        hardware(dynamic_cast<const bgq::Torus&>(*machine.topologies()[0]).hardware()),
-        state(engine.empty_state()) {}
+struct Site : Rig {
+  using Rig::Rig;
 
-  Demand demand(const std::string& request) const { return engine.prepare(Request::parse(request)); }
-
-  // Starts a job and says where, or gives the verdict.
-  std::string run(const std::string& request) {
-    const Demand wanted = demand(request);
-    const auto [verdict, claim] = engine.decide(wanted, state);
-    if (!claim) return verdict == Verdict::wait ? "wait" : "never";
-    EXPECT_EQ(engine.check(wanted, *claim, state), std::nullopt) << request;
-    engine.take(last = *claim, state);
-    return machine.spell(claim->units);
-  }
   std::string shape() const { return last.shape.lengths_text() + " " + last.shape.torus_text(); }
-  void fail(const std::string& list) { state.healthy = machine.health(machine.locate(list)); }
-  std::string why(const std::string& request) { return engine.explain(demand(request), state).reason; }
 
-  Engine engine;
-  const hw::Machine& machine;
-  const bgq::Hardware& hardware;
-  State state;
-  Claim last;
+  const bgq::Hardware& hardware = dynamic_cast<const bgq::Torus&>(*machine.topologies()[0]).hardware();
 };
 
 // The slow, obvious model: every way to use one ring, and every block as one of those for each dimension.
@@ -281,7 +260,7 @@ TEST(Torus, KeepsRoomForLargeJobs) {
 
   // Row 1 is the fuller, but its two midplanes are half of the largest block.
   Site fermi("fermi");
-  fermi.fail("R01,R11,R30,R31,R20,R21,R41-M1");
+  fermi.down("R01,R11,R30,R31,R20,R21,R41-M1");
   EXPECT_TRUE(fermi.run("--bg-size 512").starts_with("R4"));
 }
 
@@ -303,7 +282,7 @@ TEST(Torus, PrefersBisectionAndFreeToruses) {
   EXPECT_EQ(mira.shape(), "1x2x1x1 11111");
 
   Site fermi("fermi");
-  fermi.fail("B_R40-M1");
+  fermi.down("B_R40-M1");
   EXPECT_TRUE(fermi.run("--bg-size 10240").starts_with("R30-M0"));
   EXPECT_EQ(fermi.shape(), "1x5x2x2 10111");
 }
@@ -319,7 +298,7 @@ TEST(Torus, RangesAndLists) {
   EXPECT_EQ(Site("fermi").run("--bg-shape 999x999x999x999"), "never");
   for (const char* request :
        {"-N 512 --segment 2", "--exclusive=topo", "--switches 1", "--corner R00", "--corner R90-M0"}) {
-    EXPECT_THROW(fermi.demand(request), BadInput) << request;
+    EXPECT_THROW(fermi.prepare(request), BadInput) << request;
   }
 }
 
@@ -330,7 +309,7 @@ TEST(Torus, Patterns) {
   EXPECT_EQ(mira.run("--corner R20-M0 --bg-shape 1x1x4x2 --bg-pattern T,,M,").substr(0, 13), "R20-M0,R20-M1");
   EXPECT_EQ(mira.shape(), "1x1x4x2 11011");
   for (const char* pattern : {",,M110", ",,T11", ",,0110", "M", ",,11111", ",,X", ",,,,", ",,T1000"}) {
-    EXPECT_THROW(mira.demand(fmt::format("--corner R00-M0 --bg-pattern {}", pattern)), BadInput) << pattern;
+    EXPECT_THROW(mira.prepare(fmt::format("--corner R00-M0 --bg-pattern {}", pattern)), BadInput) << pattern;
   }
   EXPECT_EQ(Site("fermi").run("--corner R00-M0 --bg-pattern ,M101"), "never");
 }
@@ -340,9 +319,9 @@ TEST(Torus, FirstFitHasItsWeakPoints) {
   EXPECT_EQ(fermi.run("--method baseline --bg-size 1024"), "R00-M0,R00-M1");
   EXPECT_EQ(fermi.run("--method baseline --bg-size 128").substr(0, 10), "R01-M0-N00");
   fermi.state = fermi.engine.empty_state();
-  fermi.fail("R40,R41");
+  fermi.down("R40,R41");
   EXPECT_EQ(fermi.run("--method baseline --bg-shape 1x3x1x1"), "wait");  // it does not wrap
-  fermi.fail("B_R20-M0");
+  fermi.down("B_R20-M0");
   EXPECT_EQ(fermi.run("--method baseline --bg-shape 1x2x1x1 --bg-rotate false --corner R00-M0"), "wait");
   EXPECT_EQ(fermi.run("--bg-shape 1x2x1x1 --bg-rotate false --corner R00-M0"), "R00-M0,R20-M0");
 }
@@ -350,21 +329,21 @@ TEST(Torus, FirstFitHasItsWeakPoints) {
 TEST(Torus, ExplainsItself) {
   Site fermi("fermi");
   const Explanation never =
-      fermi.engine.explain(fermi.demand("--bg-size 1536 --bg-connectivity Torus"), fermi.state);
+      fermi.engine.explain(fermi.prepare("--bg-size 1536 --bg-connectivity Torus"), fermi.state);
   EXPECT_NE(never.reason.find("without pass-through"), std::string::npos);
   ASSERT_GE(never.alternatives.size(), 3U);
   EXPECT_EQ(never.alternatives[0], Request::parse("--bg-size 1536 --bg-connectivity Mesh"));
   EXPECT_EQ(never.alternatives[1].bg_size, 1024U);
   EXPECT_EQ(never.alternatives[2].bg_size, 2048U);
   EXPECT_EQ(fermi.why("--bg-size 64 --corner R00-M0-N08"), "the smallest block in R00-M0 has 128 nodes");
-  fermi.fail("B_R00-M0");
+  fermi.down("B_R00-M0");
   EXPECT_NE(fermi.why("--bg-size 10240 --bg-connectivity Torus").find("not the cables"), std::string::npos);
 }
 
 TEST(Torus, CheckerCatchesBrokenClaims) {
   Site mira("mira");
   const Demand demand =
-      mira.demand("--bg-shape 1x1x2x1 --bg-rotate false --bg-connectivity Torus --corner R00-M0");
+      mira.prepare("--bg-shape 1x1x2x1 --bg-rotate false --bg-connectivity Torus --corner R00-M0");
   const Claim good = *mira.engine.find(demand, mira.state);
   const auto rejects = [&](auto&& spoil) {
     Claim claim = good;
@@ -378,7 +357,7 @@ TEST(Torus, CheckerCatchesBrokenClaims) {
   EXPECT_TRUE(rejects([&](Claim& claim) { claim.units = mira.machine.select("R00-M0,R04-M1"); }));
   for (const char* other : {"--bg-pattern ,,M11 --corner R00-M0", "--bg-pattern ,,1010 --corner R00-M0",
                             "--bg-pattern ,,1100 --corner R04-M0", "--bg-pattern 11 --corner R00-M0"}) {
-    EXPECT_TRUE(rejects([&](Claim& claim) { claim = *mira.engine.find(mira.demand(other), mira.state); }))
+    EXPECT_TRUE(rejects([&](Claim& claim) { claim = *mira.engine.find(mira.prepare(other), mira.state); }))
         << other;
   }
 }
@@ -388,9 +367,9 @@ TEST(Torus, DecidesWithoutAllocating) {
   std::vector<Demand> demands;
   for (const char* method : {"best", "baseline", "least-blocking"}) {
     for (const int nodes : {32, 256, 512, 1536, 8192, 49152, 98304}) {
-      demands.push_back(sequoia.demand(fmt::format("--bg-size {} --method {}", nodes, method)));
+      demands.push_back(sequoia.prepare(fmt::format("--bg-size {} --method {}", nodes, method)));
       demands.push_back(
-          sequoia.demand(fmt::format("--bg-size {} --method {} --bg-connectivity Torus", nodes, method)));
+          sequoia.prepare(fmt::format("--bg-size {} --method {} --bg-connectivity Torus", nodes, method)));
     }
   }
   const std::size_t before = allocations();

@@ -12,6 +12,7 @@
 #include "runjob/mapping/methods/exact.h"
 #include "runjob/mapping/methods/grid.h"
 #include "runjob/mapping/score.h"
+#include "runjob/mapping/support/indexes.h"
 #include "runjob/mapping/support/random.h"
 
 namespace tessera::mapping {

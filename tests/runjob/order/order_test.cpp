@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runjob/order/rank_table.h"
+#include "tests/support/complaint.h"
 
 namespace tessera::runjob {
 namespace {
@@ -34,14 +35,13 @@ hw::Layout grid(const Point& extents) {
   return layout;
 }
 
-template <class Call>
-std::string complaint(Call call) {
-  try {
-    call();
-  } catch (const BadInput& problem) {
-    return problem.what();
-  }
-  return "accepted";
+std::vector<Order> all_orders() {
+  std::vector<Order> orders;
+  std::string letters(kLetters);
+  do {
+    orders.push_back(*Order::parse(letters));
+  } while (std::ranges::next_permutation(letters).found);
+  return orders;
 }
 
 Mapping parse(const std::string& text, std::size_t ranks) {
@@ -59,7 +59,7 @@ std::string printed(void (*print)(const RankTable&, std::FILE*), const RankTable
 TEST(Order, AllOrdersFollowTheRuleAndKeepTheirPrefix) {
   const Point extents{2, 3, 1, 4, 2, 5};
   std::set<std::string> seen;
-  for (const Order& order : Order::all()) {
+  for (const Order& order : all_orders()) {
     const std::size_t ranks = slot_count(extents) - seen.size() % 2 * (seen.size() % 240);
     const Slots slots = order.slots(extents, ranks);
     ASSERT_EQ(slots.size(), ranks);

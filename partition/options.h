@@ -7,7 +7,7 @@
 #include "hw/text/error.h"
 #include "partition/demand.h"
 
-namespace tessera::partition::bins {
+namespace tessera::partition {
 
 // --bg-size is just a count here, and wiring is harmless, but a shape or a place on a torus cannot be had.
 inline void refuse_boxes(const Request& request, std::string_view kind) {
@@ -51,4 +51,4 @@ inline void settle_segments(Demand& demand) {
           : fmt::format("with several segments, -w must list at least all {} nodes, not {}", least, listed);
 }
 
-}  // namespace tessera::partition::bins
+}  // namespace tessera::partition

@@ -10,42 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "hw/load.h"
-#include "partition/engine.h"
 #include "tests/support/allocations.h"
+#include "tests/support/rig.h"
 
 namespace tessera::partition {
-
-// An engine and a state, driven by requests as users type them.
-struct Site {
-  explicit Site(const std::string& machine, const std::string& resources = "")
-      : engine(hw::parse_machine({"machine", machine}), {"resources", resources}),
-        state(engine.empty_state()) {}
-
-  Demand demand(const std::string& request) const { return engine.prepare(Request::parse(request)); }
-  void down(const std::string& list) {
-    state.healthy = engine.machine().health(engine.machine().locate(list));
-  }
-
-  // The nodes that it takes, or "wait" or "never".
-  std::string run(const std::string& request) {
-    const Demand asked = demand(request);
-    const auto [verdict, claim] = engine.decide(asked, state);
-    if (!claim) return verdict == Verdict::wait ? "wait" : "never";
-    last = *claim;
-    EXPECT_EQ(engine.check(asked, last, state), std::nullopt) << request;
-    engine.take(last, state);
-    return engine.machine().spell(last.units);
-  }
-  std::string why(const std::string& request) { return engine.explain(demand(request), state).reason; }
-  std::string instead(const std::string& request) {
-    return engine.explain(demand(request), state).alternatives.at(0).text();
-  }
-
-  Engine engine;
-  State state;
-  Claim last;
-};
 
 // A random question about the nodes n0, n1, ..., few enough to try every set of them.
 class Trial {
@@ -92,21 +60,20 @@ class Trial {
 
   // The engine must find the largest count that has a legal set, and one of those sets, without allocating.
   // Returns whether there was one.
-  bool compare(Site& site, std::string request, const std::vector<Set>& legal) const {
+  bool compare(Rig& rig, std::string request, const std::vector<Set>& legal) const {
     if (!layers_.empty()) request += " --resources=power";
-    const Demand demand = site.demand(request);
+    const Demand demand = rig.prepare(request);
     const std::size_t before = allocations();
-    const Claim* claim = site.engine.find(demand, site.state);
+    const Claim* claim = rig.engine.find(demand, rig.state);
     EXPECT_EQ(allocations(), before);
     EXPECT_EQ(claim != nullptr, !legal.empty()) << request << '\n' << resources_;
     if (!claim || legal.empty()) return false;
     Set found = 0;
-    for (const hw::Thing node : claim->units)
-      found |= 1U << std::stoi(site.engine.machine().name_of(node).substr(1));
+    for (const hw::Thing node : claim->units) found |= 1U << std::stoi(rig.machine.name_of(node).substr(1));
     EXPECT_EQ(std::ranges::count(legal, found), 1) << request;
     EXPECT_EQ(std::popcount(found), std::popcount(std::ranges::max(legal, {}, std::popcount<Set>)))
         << request;
-    EXPECT_EQ(site.engine.check(demand, *claim, site.state), std::nullopt) << request;
+    EXPECT_EQ(rig.engine.check(demand, *claim, rig.state), std::nullopt) << request;
     return true;
   }
 
