@@ -44,6 +44,23 @@ tessera_test(runjob/mapping tessera_mapping)
 set(scotch /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scotch-int64)
 tessera_benchmark(mapping tessera_mapping ${scotch}/libscotch.so ${scotch}/libscotcherr.so)
 
+# The example of adding a topology. The files that it changes take the place of the libraries' own.
+set(page ${PROJECT_SOURCE_DIR}/docs/adding-a-topology.md)
+set(example ${CMAKE_CURRENT_BINARY_DIR}/chains)
+set(changed hw/cluster/read.cpp hw/load.cpp partition/families.cpp)
+list(TRANSFORM changed PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE originals)
+list(TRANSFORM changed PREPEND ${example}/)
+add_custom_command(OUTPUT ${changed} DEPENDS chains/apply_page.py ${page} ${originals}
+                   COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/chains/apply_page.py
+                           ${page} ${PROJECT_SOURCE_DIR} ${example})
+add_library(chains_example OBJECT ${changed})
+target_include_directories(chains_example PRIVATE ${example})
+target_compile_options(chains_example PRIVATE -O0)
+target_link_libraries(chains_example PUBLIC tessera_partition)
+set_target_properties(chains_example PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+tessera_test(chains chains_example test_allocations)
+target_compile_definitions(test_chains PRIVATE CHAINS_YAML="${example}/chains.yaml")
+
 tessera_benchmark(daemon tessera_protocol ${SQLITECPP} sqlite3 Threads::Threads)
 target_compile_definitions(bench_daemon PRIVATE TESSERA_COMMAND="$<TARGET_FILE:tessera>")
 
