@@ -250,7 +250,8 @@ def test_a_job_gets_the_free_nodes_that_suit_its_traffic(site):
 def test_a_program_reorders_itself_and_goes_on(fermi):
     def run(arguments):
         program = BUILD / "libexec/tessera/examples/reorder"
-        number = fermi.submit(f"--bg-size 64 -o out -- runjob --np 16 -p 1 : {program} {arguments}")
+        leaks = "--envs LSAN_OPTIONS=detect_leaks=0"  # are Open MPI's
+        number = fermi.submit(f"--bg-size 64 -o out -- runjob --np 16 -p 1 {leaks} : {program} {arguments}")
         fermi.run(f"tessera wait {number}")
         lines = re.findall(r"(\d+) hop-bytes, residual (\S+)", fermi.read("out"))
         return [(int(cost), float(residual)) for cost, residual in lines]
