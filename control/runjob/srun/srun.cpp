@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <ctime>
 #include <filesystem>
+#include <utility>
 
 #include "control/cli/requests.h"
 #include "control/kit/program.h"
 #include "control/runjob/block.h"
 #include "control/runjob/srun/step.h"
+#include "control/runjob/srun/tasks.h"
 #include "hw/text/words.h"
 #include "runjob/launch/system/process.h"
 
@@ -90,9 +92,15 @@ protocol::Job await_start(const Settings& settings, const protocol::Submitted& j
 
 // If this process dies or throws, the daemon ends the job.
 int run_as_job(Settings settings, protocol::Client& client) {
+  partition::Request step;  // it takes the whole job
+  if (settings.distribution == Distribution::arbitrary) {
+    step.tasks = std::exchange(settings.request.tasks, 0);
+    settings.request.exclusive = true;  // a node may get any number of the tasks
+    if (settings.request.nodelist.empty()) settings.request.nodelist = hostfile_nodes();
+  }
   settings.request.validate();
   const protocol::Job job = await_start(settings, submit(settings, client), client);
-  settings.request = {};  // the step is the whole job
+  settings.request = step;
   settings.step.clear_time_limit();
   const int status = run_step(settings, job, client);
   protocol::Request request;

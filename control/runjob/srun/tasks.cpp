@@ -120,18 +120,21 @@ runjob::Slots slots_of(const Nodes& nodes, const StepSize& size, bool cyclic) {
   return slots;
 }
 
-// A host for each task, by line or comma; "host*4" repeats it.
-Nodes read_hostfile(const Source& file, const hw::Layout& layout) {
-  std::unordered_map<std::string_view, std::uint32_t> index;
-  for (std::uint32_t node = 0; node < layout.nodes.size(); ++node) index.emplace(layout.nodes[node], node);
+std::string hostfile_path() {
+  std::string path = launch::variable("SLURM_HOSTFILE");
+  if (path.empty()) throw BadInput("--distribution=arbitrary needs SLURM_HOSTFILE");
+  return path;
+}
+
+// The node of each task. The file has a host for each, by line or comma; "host*4" repeats it.
+Nodes read_hostfile(const Source& file, const auto& node_of) {
   Nodes listed;
   const auto take = [&](std::string_view item) {
     const std::size_t star = item.find('*');
     const std::size_t times = star == item.npos ? 1 : parse_integer(item.substr(star + 1), "a repeat", 1);
     hw::each_host(item.substr(0, star), [&](std::string_view host) {
-      if (!index.contains(host)) throw BadInput("{} is not among the nodes of this job", host);
       check_task_count(listed.size() + times);
-      listed.insert(listed.end(), times, index[host]);
+      listed.insert(listed.end(), times, node_of(host));
     });
   };
   for (const Line& line : lines_of(file)) {
@@ -142,9 +145,13 @@ Nodes read_hostfile(const Source& file, const hw::Layout& layout) {
 }
 
 Tasks listed_tasks(std::size_t wanted, const hw::Layout& layout) {
-  const std::string path = launch::variable("SLURM_HOSTFILE");
-  if (path.empty()) throw BadInput("--distribution=arbitrary needs SLURM_HOSTFILE");
-  const Nodes listed = read_hostfile(read_source(path), layout);
+  std::unordered_map<std::string_view, std::uint32_t> index;
+  for (std::uint32_t node = 0; node < layout.nodes.size(); ++node) index.emplace(layout.nodes[node], node);
+  const std::string path = hostfile_path();
+  const Nodes listed = read_hostfile(read_source(path), [&](std::string_view host) {
+    if (!index.contains(host)) throw BadInput("{} is not among the nodes of this job", host);
+    return index[host];
+  });
   const std::size_t count = wanted != 0 ? wanted : std::max<std::size_t>(listed.size(), 1);
   if (listed.size() < count)
     throw BadInput("{} has hosts for {} of {}", path, listed.size(), counted(count, "task"));
@@ -159,6 +166,16 @@ Tasks listed_tasks(std::size_t wanted, const hw::Layout& layout) {
 }
 
 }  // namespace
+
+std::string hostfile_nodes() {
+  std::unordered_set<std::string> seen;
+  hw::HostlistFolder hosts;
+  read_hostfile(read_source(hostfile_path()), [&](std::string_view host) {
+    if (seen.emplace(host).second) hosts.add(host);
+    return 0U;
+  });
+  return std::move(hosts).finish();
+}
 
 Tasks place_tasks(const Settings& step, const partition::Request& job, const hw::Layout& layout,
                   const std::string& key) {

@@ -16,6 +16,9 @@ struct Tasks {
   std::vector<Descriptor> seats;  // while these are open, the job's other steps prefer other nodes
 };
 
+// The hosts that $SLURM_HOSTFILE names, each once, as a hostlist. Throws BadInput.
+std::string hostfile_nodes();
+
 // What the step does not say, the job's request does. Of the nodes that would serve it takes those that run
 // the fewest steps, and with --exact or --exclusive it waits for room. `key` is the same for all steps of the
 // job. Throws BadInput.
