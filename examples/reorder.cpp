@@ -138,8 +138,8 @@ struct Place {
 Place place_from_runjob() {
   const char *shape = std::getenv("TESSERA_SHAPE"), *torus = std::getenv("TESSERA_TORUS"),
              *at = std::getenv("TESSERA_COORDS");
-  if (shape == nullptr || torus == nullptr || at == nullptr)
-    throw BadInput("give a target such as torus:4x4, or start this with runjob");
+  if (shape == nullptr || torus == nullptr || *torus == '\0' || at == nullptr)
+    throw BadInput("give a target such as torus:4x4 or tree:4x2, or start this with runjob on a torus");
   Place place{mapping::formula_target(fmt::format("torus:{}:wrap={}", shape, torus)).value()};
   const std::vector<std::string_view> coordinates = split(at, ",");
   for (std::size_t d = 0; const hw::Axis& axis : place.target.layout().axes)
