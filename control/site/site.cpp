@@ -25,7 +25,10 @@ class Loader {
   explicit Loader(db::SiteFiles files) { site_.files = std::move(files); }
 
   Site load() && {
-    const Yaml config = Yaml::parse(site_.files.config.empty() ? Source() : file(site_.files.config));
+    const Source source = site_.files.config.empty() ? Source() : file(site_.files.config);
+    // A failed save must not turn the site into the default one.
+    if (!source.name.empty() && trim(source.text).empty()) throw BadInput("{} is empty", source.name);
+    const Yaml config = Yaml::parse(source);
     config.allow({"operators", "max_ranks", "max_jobs", "front_end_slots", "kill_wait", "machines",
                   "partitions", "classes"});
     site_.operators = config["operators"].text();

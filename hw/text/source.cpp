@@ -25,6 +25,7 @@ Source read_source(const std::string& path, std::size_t limit) {
 
 void tidy(Source& source) {
   std::string& text = source.text;
+  if (text.starts_with("\x1F\x8B")) throw BadInput("{}: this is compressed; gunzip it first", source.name);
   if (const std::size_t nul = text.find('\0'); nul != std::string::npos) {
     throw BadInput("{}:{}: this is not plain text (it has NUL bytes, as UTF-16 does); save it as UTF-8",
                    source.name, 1 + std::count(text.data(), text.data() + nul, '\n'));

@@ -90,10 +90,10 @@ class MapFileReader {
 
   void set_order(std::string_view rest, const Line& line) {
     const std::vector<std::string_view> words = split(uncommented(rest));
-    const std::optional<Order> order = words.empty() ? std::nullopt : Order::parse(words.front());
+    const std::optional<Order> order = words.empty() ? std::nullopt : Order::parse(upper(words[0]));
     if (!order && words.size() != 1) return;  // a comment, such as "#mapping for the solver"
     if (!order)
-      throw BadInput("#mapping needs the capitals ABCDET in some order, not '{}'", excerpt(words[0]));
+      throw BadInput("#mapping needs the letters ABCDET in some order, not '{}'", excerpt(words[0]));
     if (order_) throw BadInput("#mapping is already given on line {}", order_line_.number);
     order_ = order;
     order_line_ = line;

@@ -47,12 +47,11 @@ def test_a_schedule_worked_by_hand(site, policy):
     assert result["bounded_slowdown"] == pytest.approx((1 + 10.9 + 3.16 + 1) / 4)
 
 
-def test_the_same_log_however_it_is_saved(site):
+def test_the_same_log_in_each_format(site):
     site.write("log", swf(*BY_HAND))
     expected = schedule(site)
     in_cores = swf(*[(s, r, 8 * n, t) for s, r, n, t in BY_HAND], header="; MaxNodes: 36\n; MaxProcs: 288\n")
-    windows = "\ufeff" + swf(*BY_HAND).replace(" ", "\t").replace("\n", " \r\n\r\n")
-    for text in (in_cores, windows, SACCT, SACCT.replace("\n", "|\r\n")):
+    for text in (in_cores, SACCT, SACCT.replace("\n", "|\r\n")):
         site.write("log", text)
         assert schedule(site) == expected
     assert site.json(REPLAY)["skipped"] == 2

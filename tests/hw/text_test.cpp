@@ -20,6 +20,8 @@ TEST(Source, ReadsTheSameHoweverItWasSaved) {
   EXPECT_EQ(source.text, "one\ntwo\nthree\n");
   Source wide{"f", std::string("a\0", 2)};
   EXPECT_THAT([&] { tidy(wide); }, refuses("UTF-16"));
+  Source zipped{"log.gz", "\x1F\x8B"};
+  EXPECT_THAT([&] { tidy(zipped); }, refuses("gunzip"));
 }
 
 TEST(Words, QuotingRoundTrips) {

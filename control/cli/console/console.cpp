@@ -81,25 +81,30 @@ int attempt(Session& session, const std::string& place, Action action) {
 }
 
 // Line by line, and not through read_source(): a driver may wait for each answer.
-std::optional<std::string> next_line() {
+// `ending` ended the line before, so that CRLF counts once.
+std::optional<std::string> next_line(int& ending) {
   constexpr std::size_t kLongestLine = 1 << 16;
   std::string line;
-  for (int c = 0; (c = std::getchar()) != '\n';) {
+  int c = std::getchar();
+  if (ending == '\r' && c == '\n') c = std::getchar();
+  for (; c != '\n' && c != '\r'; c = std::getchar()) {
     if (c == EOF) return line.empty() ? std::nullopt : std::optional(line);
     if (line.size() == kLongestLine)
       throw BadInput("a line is longer than the limit of {} bytes", kLongestLine);
     line += static_cast<char>(c);
   }
+  ending = c;
   return line;
 }
 
 int converse(Session& session) {
   const bool typed = ::isatty(STDIN_FILENO) != 0;
   int status = kDone;
+  int ending = 0;
   for (std::size_t number = 1;; ++number) {
     if (typed) fmt::print("mmcs$ ");
     std::fflush(stdout);
-    const auto read = next_line();
+    const auto read = next_line(ending);
     if (!read) break;
     Source line{"standard input", *read};
     tidy(line);

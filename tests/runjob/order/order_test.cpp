@@ -106,7 +106,7 @@ TEST(MapFile, NamesTheLineAndTheCause) {
       {"0 0 0 0 0 0\n", "give --np 1"},
       {"0 0 0 0 0 0\n0 0 0 0 0 1\n0 0 0 0 0 0\n", "m:3: these coordinates are already used on line 1"},
       {"0 0 0 0 0 1\n#mapping ABCDET\n", "m:2: ABCDET gives rank 1 the coordinates of line 1"},
-      {"#mapping abcdet\n", "m:1: #mapping needs the capitals"},
+      {"#mapping ABCDEE\n", "m:1: #mapping needs the letters"},
       {"#mapping ABCDET\n0 0 0 0 0 0\n", "m:2: this entry follows #mapping"},
       {"#mpmdbegin 0\n#mpmdcmd x\n", "m:1: #mpmdbegin has no #mpmdend"},
       {"#mpmdbegin 0\n#mpmdend\n", "m:2: no #mpmdcmd"},
