@@ -32,7 +32,7 @@ constexpr std::array kCommands{
     kit::Command{"backup", "Copy the stored state", nullptr},
     kit::Command{"slurm-path", "Print the folder of sbatch, srun, squeue and the like", slurm_path},
     kit::Command{"place", "Decide one request on a machine, with no daemon", nullptr},
-    kit::Command{"check", "Read a machine, resources or job file", nullptr},
+    kit::Command{"check", "Say what a machine, site, resources or job file means", nullptr},
     kit::Command{"map", "Map ranks by their traffic", nullptr},
     kit::Command{"replay", "Run a workload log through the scheduler", nullptr},
 };

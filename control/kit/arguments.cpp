@@ -144,7 +144,7 @@ Arguments& Arguments::json(bool& wanted) { return flag("--json", wanted, "Print 
 Arguments& Arguments::state() {
   return option(
       "--state", "DIR", [](const std::string& path) { ::setenv("TESSERA_STATE", path.c_str(), 1); },
-      "The daemon's state folder (default: $TESSERA_STATE, or the XDG one)");
+      "The daemon's state folder (default: $TESSERA_STATE, or ~/.local/state/tessera)");
 }
 
 void Arguments::parse(Words words) {

@@ -121,7 +121,7 @@ constexpr Option kOptions[] = {
      [](Options& o, Text text) { o.dry_run = is_on("--dry-run", text); }},
     {"json", Takes::nothing, "", "Print that table as JSON",
      [](Options& o, Text text) { o.json = is_on("--json", text); }},
-    {"state", Takes::one, "DIR", "The daemon's state folder (default: $TESSERA_STATE)",
+    {"state", Takes::one, "DIR", "The daemon's state folder (default: $TESSERA_STATE, or ~/.local/state/tessera)",
      [](Options&, Text text) { ::setenv("TESSERA_STATE", text.c_str(), 1); }},
     {"verbose", Takes::maybe_one, "[LEVEL]", "From 4 (info) up, show how the ranks are started", set_verbosity},
     {"properties", Takes::one, "FILE", "Has no effect: the daemon holds the configuration", [](Options&, Text) {}},
