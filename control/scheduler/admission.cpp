@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "control/protocol/failure.h"
+#include "hw/text/words.h"
 
 namespace tessera::scheduler {
 namespace {
 
 constexpr std::size_t kMostSteps = 100'000;
 constexpr std::size_t kMostPreferences = 64;
+constexpr std::size_t kMostNamesakes = 500;
 constexpr std::size_t kLongestName = 1024;
 constexpr std::size_t kLongestDependency = 64 << 10;
 
@@ -36,6 +38,20 @@ Job job_from(const Submission& submission, const Submission::Step& step, JobId i
               .user_hold = step.hold}};
 }
 
+// The comparison, for every job in the queue with the name and owner of this one.
+std::string about_namesakes(const dependency::Comparison& comparison, const Job& job, const Jobs& jobs) {
+  std::set<std::uint32_t> numbers;
+  for (const auto& [id, other] : jobs.all()) {
+    if (other.name == job.name && other.owner.uid == job.owner.uid) numbers.insert(id.number);
+  }
+  if (numbers.size() > kMostNamesakes)
+    throw BadInput("a singleton can wait for {} jobs of its name at most", kMostNamesakes);
+  std::vector<std::string> all;
+  all.reserve(numbers.size());
+  for (const std::uint32_t number : numbers) all.push_back(comparison.about(std::to_string(number)));
+  return all.empty() ? "true" : '(' + join(all, " && ") + ')';
+}
+
 }  // namespace
 
 std::uint32_t Admission::submit(Submission submission, const Caller& caller, const History& history) {
@@ -49,6 +65,7 @@ std::uint32_t Admission::submit(Submission submission, const Caller& caller, con
   const std::uint32_t number = jobs_.last_number() + 1;
   std::vector<Job> admitted;
   Earlier earlier;
+  std::map<std::string, std::string> namesakes;  // by comparison, so that an array searches the queue once
   try {
     for (const Submission::Step& step : submission.steps) {
       Job job = job_from(submission, step, {number, static_cast<std::uint32_t>(admitted.size())}, caller);
@@ -56,8 +73,11 @@ std::uint32_t Admission::submit(Submission submission, const Caller& caller, con
       give_class(job, step);
       if (!job.reservation.empty()) reservations_.admit(job, job.reservation, caller);
       if (!step.dependency.empty()) {
-        job.dependency = dependency::rewrite(
-            step.dependency, [&](const auto& each) { return resolve(each, earlier, history); });
+        job.dependency = dependency::rewrite(step.dependency, [&](const dependency::Comparison& each) {
+          if (each.operand != dependency::kNamesakes) return resolve(each, earlier, history);
+          std::string& known = namesakes[each.about("")];
+          return known.empty() ? known = about_namesakes(each, job, jobs_) : known;
+        });
       }
       if (count > 1 && !earlier.emplace(job.step_name, job.id).second) {
         throw BadInput("two steps are called {}", job.step_name);
@@ -129,7 +149,7 @@ void Admission::give_class(Job& job, const Submission::Step& step) const {
 // Puts the operand as a selector, or decides the comparison if the steps that it names have ended.
 std::string Admission::resolve(const dependency::Comparison& comparison, const Earlier& earlier,
                                const History& history) const {
-  constexpr std::string_view kOtherJob = "job:";
+  using dependency::kOtherJob;
   if (const auto step = earlier.find(comparison.operand); step != earlier.end()) {
     return comparison.about(step->second.text());
   }

@@ -45,6 +45,10 @@ class Reader {
 
   bool comparison() {
     const std::string_view operand = word("a step's name");
+    if (copy(kStarted, "")) {
+      rewritten += replace_({operand, kStarted});
+      return false;
+    }
     for (const std::string_view relation : {"==", "!=", "<=", ">=", "<", ">"}) {
       if (!copy(relation, "")) continue;
       rewritten += replace_({operand, relation, code()});
@@ -91,11 +95,13 @@ class Reader {
 }  // namespace
 
 bool Comparison::holds(int code) const {
+  if (relation == kStarted) return true;
   if (relation == "!=") return code != value;
   return code == value ? relation.ends_with('=') : relation.starts_with(code < value ? '<' : '>');
 }
 
 std::string Comparison::about(std::string_view other_operand) const {
+  if (relation == kStarted) return fmt::format("{} {}", other_operand, relation);
   return fmt::format("{} {} {}", other_operand, relation, value);
 }
 

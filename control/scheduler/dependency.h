@@ -13,6 +13,12 @@ namespace tessera::dependency {
 inline constexpr int kRemoved = 1001;  // the code of a step that was cancelled or killed
 inline constexpr int kNotRun = 1002;
 
+inline constexpr std::string_view kOtherJob = "job:";  // before a selector
+// An operand for the jobs in the queue that have the same name and owner.
+inline constexpr std::string_view kNamesakes = "job:namesakes";
+// A relation with no value, which holds once a step has started or ended.
+inline constexpr std::string_view kStarted = "started";
+
 struct Comparison {
   std::string_view operand;
   std::string_view relation;

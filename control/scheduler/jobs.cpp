@@ -258,6 +258,7 @@ void Jobs::start(Job& job, Block* block) {
   occupy(job, block);
   if (block != nullptr) shares_.at(block->system).started(job);
   journal_.changes.starts.push_back(job.id);
+  wake_dependents(job.id);
   journal_.note("job", job.id.text(), "started on {}", block != nullptr ? job.nodes : "the front end");
 }
 
@@ -409,9 +410,30 @@ void Jobs::tell_dependents(const db::Job& ended) {
   }
 }
 
+void Jobs::wake_dependents(JobId started) {
+  for (const JobId selector : {started, JobId{started.number, JobId::kEveryStep}}) {
+    auto at = dependents_.lower_bound({selector, {}});
+    for (; at != dependents_.end() && at->first == selector; ++at) undecided_.push_back(at->second);
+  }
+}
+
+// From the last step, which is the likeliest to be waiting.
+bool Jobs::has_started(JobId selector) const {
+  auto at = std::make_reverse_iterator(jobs_.upper_bound(selector));
+  for (; at != jobs_.rend() && selector.selects(at->first); ++at) {
+    if (at->second.attempt == 0) return false;
+  }
+  return true;
+}
+
 void Jobs::decide(JobId id) {
   Job* job = find(id);
   if (job == nullptr || job->dependency.empty()) return;
+  const std::string left = dependency::rewrite(job->dependency, [&](const dependency::Comparison& each) {
+    const bool holds = each.relation == dependency::kStarted && has_started(JobId::parse(each.operand));
+    return holds ? "true" : each.about(each.operand);
+  });
+  if (std::exchange(job->dependency, left) != left) touch(*job);
   const std::optional<bool> met = dependency::evaluate(job->dependency);
   if (met == false) return stop(*job, JobState::not_run, "its dependency is false");
   if (!met) return;

@@ -83,6 +83,8 @@ class Jobs {
   void end(Job& job, db::JobState state, Time time);
   void follow(const Job& job);
   void tell_dependents(const db::Job& ended);
+  void wake_dependents(JobId started);
+  bool has_started(JobId selector) const;
   void decide(JobId id);
   void ring_alarms();
   void set_alarm(Job& job, Time time);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control/jobfile/moment.h"
+#include "control/scheduler/dependency.h"
 #include "hw/text/duration.h"
 #include "hw/text/words.h"
 
@@ -88,7 +89,7 @@ constexpr Foreign kRefused[] = {{"batch"},
                                 {"uid"}};
 
 constexpr std::pair<std::string_view, std::string_view> kComparisons[] = {
-    {"afterok", "== 0"}, {"afternotok", "!= 0"}, {"afterany", ">= 0"}};
+    {"afterok", "== 0"}, {"afternotok", "!= 0"}, {"afterany", ">= 0"}, {"after", dependency::kStarted}};
 
 auto text_into(std::string& text) {
   return [&text](const std::string& value) { text = value; };
@@ -116,7 +117,8 @@ void add_scheduling_options(Options& options, protocol::Step& step, std::int64_t
         [&step](const std::string& value) { step.set_time_limit(parse_slurm_time(value).value_or(0)); }},
        {"begin", 'b', required, "WHEN", "Start no earlier, such as now+1hour or 16:00",
         [&step, now](const std::string& value) { step.set_not_before(parse_moment(value, now)); }},
-       {"dependency", 'd', required, "TYPE:ID,...", "Wait for other jobs: afterok, afternotok or afterany",
+       {"dependency", 'd', required, "TYPE:ID,...",
+        "Wait for other jobs: afterok, afternotok, afterany, after; or singleton",
         [&step](const std::string& value) { step.set_dependency(dependency_of(value)); }},
        {"hold", 'H', none, "", "Queue the job held", [&step](const std::string&) { step.set_hold(true); }},
        {"reservation", 0, required, "NAME", "Run in this reservation",
@@ -158,20 +160,23 @@ void add_distribution(Options& options) {
 
 // "afterok:41:42". Slurm reads a bare id as afterany.
 std::vector<std::string> comparisons_of(std::string_view condition) {
+  if (same_word(condition, "singleton")) return {fmt::format("{} >= 0", dependency::kNamesakes)};
   std::vector<std::string_view> words = split(condition, ":");
   if (words.size() == 1 && to_integer(words.front())) words.insert(words.begin(), "afterany");
   const std::string type = words.empty() ? "" : lower(words.front());
   const auto* known = std::ranges::find(kComparisons, type, [](const auto& row) { return row.first; });
   if (known == std::end(kComparisons) || words.size() < 2) {
     throw BadInput(
-        "--dependency={} is not supported; give afterok, afternotok or afterany, a colon and job ids",
+        "--dependency={} is not supported; give singleton, or afterok, afternotok, afterany or after with a "
+        "colon and job ids",
         condition);
   }
   std::vector<std::string> comparisons;
   for (const std::string_view id : std::span(words).subspan(1)) {
+    if (id.find('+') != id.npos) throw BadInput("--dependency: a delay, as in '{}', is not supported", id);
     if (id.find_first_not_of("0123456789_") != id.npos)
       throw BadInput("--dependency: '{}' is not a job id", id);
-    comparisons.push_back(fmt::format("job:{} {}", id, known->second));
+    comparisons.push_back(fmt::format("{}{} {}", dependency::kOtherJob, id, known->second));
   }
   return comparisons;
 }
