@@ -22,6 +22,16 @@ std::vector<std::string> interpreter_of(const protocol::Launch& launch) {
   return words;
 }
 
+// "#!/bin/bash -l", as many sites advise.
+bool is_login_shell(const std::vector<std::string>& interpreter) {
+  if (interpreter.size() != 2) return false;
+  const std::string_view name = std::string_view(interpreter[0]).substr(interpreter[0].rfind('/') + 1);
+  const std::string& option = interpreter[1];
+  const bool login = option == "--login" || (option.starts_with('-') && !option.starts_with("--") &&
+                                             option.find('l') != std::string::npos);
+  return login && std::ranges::count(split("sh bash dash ksh zsh"), name) != 0;
+}
+
 }  // namespace
 
 std::string setting(const protocol::Launch& launch, const char* key) {
@@ -52,6 +62,8 @@ Process process_of(const protocol::Launch& launch, const Occasion& occasion) {
 
   if (!launch.script().empty()) {
     std::vector<std::string> start = interpreter_of(launch);
+    // Its profile may set PATH afresh, as Debian's does.
+    if (is_login_shell(start)) start.insert(start.end(), {"-c", R"(PATH="$TESSERA_PATH:$PATH"; . "$0")"});
     start.push_back(occasion.script);
     process.command.insert(process.command.begin(), start.begin(), start.end());
   }

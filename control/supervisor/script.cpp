@@ -54,8 +54,9 @@ void set_environment(jobfile::Process& process, const Orders& orders) {
   std::string path;
   for (const std::string& folder : process.path) path += kit::installed(folder) + ":";
   const char* own = std::getenv("PATH");
-  path +=
-      kit::installed("bin") + ":" + (own != nullptr && *own != '\0' ? own : "/usr/local/bin:/usr/bin:/bin");
+  path += kit::installed("bin");
+  ::setenv("TESSERA_PATH", path.c_str(), 1);
+  path += fmt::format(":{}", own != nullptr && *own != '\0' ? own : "/usr/local/bin:/usr/bin:/bin");
   ::setenv("PATH", path.c_str(), 1);
   ::setenv("TESSERA_STATE", orders.state_folder().c_str(), 1);
   ::setenv("TESSERA_JOB_ID", std::to_string(orders.job().id()).c_str(), 1);
