@@ -15,7 +15,7 @@ using google::protobuf::Value;
 
 constexpr std::size_t kMostItems = 24;  // on one line
 
-// Items that could not be told apart between commas get a line each.
+// Items that could not be told apart between commas, such as requests, get a line each.
 void print_facts(const hw::Facts& facts) {
   std::vector<std::pair<std::string, std::string>> fields;
   for (const hw::Fact& fact : facts) {
@@ -23,7 +23,7 @@ void print_facts(const hw::Facts& facts) {
     std::ranges::replace(key, '_', ' ');
     const auto* items = std::get_if<std::vector<std::string>>(&fact.value);
     const auto compound = [](const std::string& item) {
-      return item.find_first_of(" ,") != std::string::npos;
+      return item.starts_with('-') || item.find_first_of(" ,") != std::string::npos;
     };
     if (items && std::ranges::any_of(*items, compound)) {
       for (const std::string& item : *items) fields.emplace_back(key, item);

@@ -20,6 +20,7 @@ std::string caption_of(const Scene::Occupant& job, const hw::Machine& machine) {
 survey::Standing standing_of(Scene& scene, const site::Partition& partition, const SlurmReport& slurm) {
   survey::Standing standing(partition, scene.engine(), scene.within_partition(scene.state()));
   standing.marks = scene.marks();
+  standing.faults = scene.down();
   for (const Scene::Occupant& job : scene.occupants()) {
     standing.owners.push_back({job.id, caption_of(job, scene.machine())});
   }

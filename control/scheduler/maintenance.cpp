@@ -21,6 +21,18 @@ std::vector<std::string> broken_blocks(const System& system, const hw::Mask& wor
   return names;
 }
 
+// The event need not name the block's own hardware: it may be of many items, or of one further off.
+std::string with_loss(const std::string& event, const System& system, const Block& block) {
+  for (const hw::Things* things : {&block.hardware.units, &block.hardware.wires, &block.hardware.needs}) {
+    for (const hw::Thing thing : *things) {
+      if (system.working().test(thing)) continue;
+      const std::string name = system.machine().name_of(thing);
+      return event.starts_with(name) ? event : fmt::format("{}, which stopped {}", event, name);
+    }
+  }
+  return event;
+}
+
 bool same_units(const hw::Machine& machine, const std::string& a, const std::string& b) {
   hw::Mask first(machine.unit_count());
   hw::Mask second = first;
@@ -74,8 +86,8 @@ Impact Maintenance::set_status(System& system, const std::vector<std::string>& l
     journal_.note("hardware", location, "{}", text);
   }
   system.set_statuses(std::move(statuses));
-  const std::string others = locations.size() > 1 ? fmt::format(" and {} more", locations.size() - 1) : "";
-  end_what_is_broken(system, fmt::format("{}{} went to status {}", locations.front(), others, text));
+  const std::string items = locations.size() > 1 ? counted(std::ssize(locations), "item") : locations.front();
+  end_what_is_broken(system, fmt::format("{} went to status {}", items, text));
   return impact;
 }
 
@@ -95,11 +107,12 @@ void Maintenance::preview(const System& system, Impact& impact) {
 void Maintenance::end_what_is_broken(System& system, const std::string& cause) {
   for (const std::string& name : broken_blocks(system, system.working())) {
     Block& block = blocks_.named(name);
+    const std::string reason = with_loss(cause, system, block);
     Job* job = jobs_.find(block.job);
     if (job != nullptr && !job->stopping) {
-      jobs_.stop(*job, job->requeue ? db::JobState::queued : db::JobState::node_fail, cause);
+      jobs_.stop(*job, job->requeue ? db::JobState::queued : db::JobState::node_fail, reason);
     }
-    if (!block.transient) blocks_.terminate(block, cause);
+    if (!block.transient) blocks_.terminate(block, reason);
   }
 }
 

@@ -2,24 +2,48 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "hw/text/words.h"
 
 namespace tessera::survey {
 namespace {
 
-constexpr std::array kMarkNames{"free",     "busy",    "blocked",
-                                "reserved", "drained", "down"};  // by hw::Mark::Kind
-constexpr std::size_t kMostOwnersListed = 62;                    // then the picture's characters repeat
+// By hw::Mark::Kind, and then the two kinds of busy that a picture does not tell apart.
+constexpr std::array kMarkNames{"free",    "busy", "blocked", "reserved",
+                                "drained", "down", "mixed",   "draining"};
+constexpr std::size_t kMixed = 6;
+constexpr std::size_t kDraining = 7;
+constexpr std::size_t kMostFaultsListed = 16;
+constexpr std::size_t kMostOwnersListed = 62;  // then the picture's characters repeat
 constexpr std::uint32_t kWidestPicture = 1000;
 
 std::size_t kind_of(const hw::Mark& mark) { return static_cast<std::size_t>(mark.kind); }
+
+std::size_t state_of(const Standing& standing, hw::Thing unit) {
+  const hw::Mark mark = standing.marks[unit];
+  if (mark.kind != hw::Mark::Kind::busy) return kind_of(mark);
+  return standing.draining.test(unit) ? kDraining : standing.mixed.test(unit) ? kMixed : kind_of(mark);
+}
+
+// The picture shows units only, and so not a failed cable, link or I/O drawer.
+void add_faults(const hw::Machine& machine, const Standing& standing, protocol::Partition& report) {
+  std::vector<std::string> names = standing.faults;
+  std::erase_if(names, [&](const std::string& name) {
+    return machine.find(name).value_or(machine.unit_count()) < machine.unit_count();
+  });
+  if (names.empty()) return;
+  const std::size_t more = names.size() - std::min(names.size(), kMostFaultsListed);
+  names.resize(names.size() - more);
+  add_facts({{"not_available", join(names, " ") + (more != 0 ? fmt::format(" and {} more", more) : "")}},
+            *report.mutable_facts());
+}
 
 void add_states(const hw::Machine& machine, const hw::Topology& topology, const Standing& standing,
                 protocol::Partition& report) {
   std::array<hw::Things, kMarkNames.size()> units;
   const hw::Placement whole = topology.whole();
-  for (const hw::Thing unit : whole.units) units[kind_of(standing.marks[unit])].add(unit);
+  for (const hw::Thing unit : whole.units) units[state_of(standing, unit)].add(unit);
   report.set_node_count(whole.units.size() * machine.nodes_per_unit());
   report.set_free_nodes(units.front().size() * machine.nodes_per_unit());
   for (std::size_t kind = 0; kind < units.size(); ++kind) {
@@ -65,15 +89,21 @@ void add_floor(const hw::Machine& machine, const hw::Floor& floor, const Standin
   }
 }
 
-std::string picture_of(const hw::Floor& floor, const Standing& standing, const protocol::Survey& wanted) {
-  std::string text =
-      hw::draw(floor, standing.marks, std::min(wanted.picture_width(), kWidestPicture), wanted.colour());
-  const std::size_t listed = std::min(standing.owners.size(), kMostOwnersListed);
-  for (std::uint32_t owner = 0; owner < listed; ++owner) {
+std::string picture_of(const hw::Topology& topology, const Standing& standing,
+                       const protocol::Survey& wanted) {
+  std::string text = hw::draw(topology.floor(), standing.marks,
+                              std::min(wanted.picture_width(), kWidestPicture), wanted.colour());
+  std::set<std::uint32_t> owners;  // not those of the machine's other partitions
+  for (const hw::Thing unit : topology.whole().units) {
+    const hw::Mark mark = standing.marks[unit];
+    if (mark.kind == hw::Mark::Kind::busy && mark.owner < standing.owners.size()) owners.insert(mark.owner);
+  }
+  std::size_t listed = 0;
+  for (const std::uint32_t owner : owners) {
+    if (listed++ == kMostOwnersListed)
+      return text + fmt::format("  and {} more\n", owners.size() - kMostOwnersListed);
     text += fmt::format("  {}  {}\n", hw::owner_glyph(owner), printable(standing.owners[owner].caption));
   }
-  if (listed < standing.owners.size())
-    text += fmt::format("  and {} more\n", standing.owners.size() - listed);
   return text;
 }
 
@@ -85,7 +115,11 @@ std::int64_t longest_time(const std::vector<site::JobClass>& classes) {
 }  // namespace
 
 Standing::Standing(const site::Partition& of, partition::Engine& engine, const partition::State& state)
-    : partition(of), largest_job(engine.largest(of.view, state)), layers(engine.layers()) {
+    : partition(of),
+      largest_job(engine.largest(of.view, state)),
+      layers(engine.layers()),
+      mixed(engine.machine().unit_count()),
+      draining(mixed) {
   for (const partition::Layer& layer : layers) used.push_back(state.used[layer.counter]);
 }
 
@@ -110,10 +144,11 @@ protocol::Partition write_up(const site::Site& site, const Standing& standing,
   report.set_waiting_jobs(standing.waiting_jobs);
   report.set_max_time(longest_time(machine.classes));
   add_facts(topology.describe(), *report.mutable_facts());
+  add_faults(*machine.hardware, standing, report);
   add_states(*machine.hardware, topology, standing, report);
   add_layers(standing, report);
   if (wanted.floor()) add_floor(*machine.hardware, topology.floor(), standing, report);
-  if (wanted.picture_width() != 0) report.set_picture(picture_of(topology.floor(), standing, wanted));
+  if (wanted.picture_width() != 0) report.set_picture(picture_of(topology, standing, wanted));
   if (wanted.listing()) {
     for (std::string& line : topology.listing()) report.add_listing(std::move(line));
   }

@@ -24,8 +24,11 @@ struct Standing {
   std::vector<partition::Layer> layers;
   std::vector<std::int64_t> used;  // by layer
 
-  std::vector<hw::Mark> marks;  // by unit
-  std::vector<Owner> owners;    // by Mark::owner
+  std::vector<hw::Mark> marks;      // by unit
+  std::vector<Owner> owners;        // by Mark::owner
+  hw::Mask mixed;                   // busy units that have cores to spare
+  hw::Mask draining;                // busy units that will take no new job
+  std::vector<std::string> faults;  // the locations that are not available
   std::uint32_t running_jobs = 0;
   std::uint32_t waiting_jobs = 0;
 };

@@ -49,7 +49,7 @@ std::string node_metrics(const protocol::Overview& overview) {
   Gauge nodes("nodes", "Nodes in each state.");
   Gauge largest("largest_job_nodes", "The largest job that fits now.");
   for (const protocol::Partition& partition : overview.partitions()) {
-    for (const char* state : {"free", "busy", "blocked", "reserved", "drained", "down"})
+    for (const char* state : {"free", "busy", "mixed", "draining", "blocked", "reserved", "drained", "down"})
       nodes.add({{"partition", partition.name()}, {"state", state}}, 0);
     for (const auto& each : partition.states())
       nodes.add({{"partition", partition.name()}, {"state", each.state()}}, each.count());

@@ -122,3 +122,10 @@ def test_a_requeued_nvlink_job_keeps_its_healthy_nodes(site):
     site.run(f"tessera cancel {neighbour}; tessera wait {neighbour}; tessera hw set gb130 error")
     eventually(lambda: site.job(number)["attempt"] == 2)
     assert site.job(number)["nodes"] == "gb[129,127,131-144]"  # the spare takes the failed node's ranks
+
+
+def test_a_job_is_told_which_of_several_faults_hit_it(site):
+    site.up("--machine nvl72")
+    job = site.submit("-w gb020 --no-requeue -- sleep 600")
+    site.run("tessera hw set gb002,gb020 error")
+    assert site.await_state(job, "node_fail")["reason"] == "2 items went to status error, which stopped gb020"

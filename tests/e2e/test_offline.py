@@ -195,3 +195,19 @@ def test_refuses_a_file_that_is_empty_or_two(site):
     machine = "---\nghc: {dimensions: 2x2}\n"
     assert site.json("tessera check -", input=machine + "---\n")["nodes"] == 4
     assert ":4: a second document" in site.err("tessera check -", input=machine * 2)
+
+
+def test_show_names_the_faults_that_a_picture_lacks(site):
+    site.run("tessera up && tessera hw set B_R00-M0,R01-M0-N00 error")
+    for options in ["", "--machine fermi --down B_R00-M0,R01-M0-N00"]:
+        assert "\nnot available:  B_R00-M0\n" in site.out(f"tessera show {options}")
+
+
+def test_each_alternative_has_a_line(site):
+    assert "\nalternatives: --bg-size=10240\n" in site.out("tessera place --machine fermi --bg-size 99999", status=4)
+
+
+def test_a_picture_lists_only_the_jobs_in_it(site):
+    site.write("two.yaml", "[{topology: all, flat: {nodes: 'n[1-4]'}}, {topology: part, flat: {nodes: 'n[3-4]'}}]\n")
+    shown = site.out("tessera show --machine two.yaml --after '-p all -w n1' --after '-w n4' -p part")
+    assert "after-2" in shown and "after-1" not in shown

@@ -32,19 +32,28 @@ struct NodeState {
   std::string_view name;
 };
 
-constexpr NodeState kNodeStates[] = {{"free", "idle", "idle"},
-                                     {"busy", "alloc", "allocated"},
-                                     {"blocked", "block", "blocked"},
-                                     {"reserved", "resv", "reserved"},
-                                     {"drained", "drain", "drained"},
-                                     {"down", "down", "down"},
-                                     {"", "mix", "mixed"}};
+constexpr NodeState kNodeStates[] = {{"free", "idle", "idle"},        {"busy", "alloc", "allocated"},
+                                     {"blocked", "block", "blocked"}, {"reserved", "resv", "reserved"},
+                                     {"drained", "drain", "drained"}, {"down", "down", "down"},
+                                     {"mixed", "mix", "mixed"},       {"draining", "drng", "draining"}};
 
 const NodeState* node_state(std::string_view word) {
   const NodeState* state = std::ranges::find_if(kNodeStates, [&](const NodeState& known) {
     return same_word(word, known.own) || same_word(word, known.code) || same_word(word, known.name);
   });
-  return state == std::end(kNodeStates) || word.empty() ? nullptr : state;
+  return state == std::end(kNodeStates) ? nullptr : state;
+}
+
+// As in Slurm, "drain" also selects the nodes that are still draining.
+bool selects(std::string_view word, const NodeState& state) {
+  return node_state(word) == &state || (same_word(word, "drain") && state.own == "draining");
+}
+
+// Whether the set has this location, or one that contains it, as R00-M0 does R00-M0-N07.
+bool covers(const std::set<std::string>& locations, const std::string& location) {
+  const std::size_t dash = location.rfind('-');
+  return locations.contains(location) ||
+         (dash != location.npos && covers(locations, location.substr(0, dash)));
 }
 
 // Nodes that print as one line.
@@ -58,7 +67,7 @@ struct Group {
 
   void add(const NodeState& of, std::string list, std::uint64_t count) {
     lists.push_back(std::move(list));
-    busy += of.own == "busy" ? count : 0;
+    busy += of.own == "busy" || of.own == "mixed" || of.own == "draining" ? count : 0;
     idle += of.own == "free" ? count : 0;
     total += count;
   }
@@ -115,19 +124,32 @@ struct Report {
 
  private:
   void add(const Group& kind, const protocol::Partition::Nodes& listed) {
-    const bool chosen = states.empty() || std::ranges::count(states, kind.state, node_state) != 0;
-    if (kind.state == nullptr || listed.count() == 0 || !chosen) return;
+    const auto chosen = [&](const std::string& word) { return selects(word, *kind.state); };
+    if (kind.state == nullptr || (!states.empty() && std::ranges::none_of(states, chosen))) return;
     std::string key;
     for (const char letter : dividing_) key += kind.value(letter, false) + '\n';
     if (!by_node && nodes.empty())
       return group_for(kind, key).add(*kind.state, listed.nodes(), listed.count());
-    // A Blue Gene names midplanes and node boards, not nodes, so it is left out.
-    const std::vector<std::string> names = hw::expand_hostlist(listed.nodes());
-    if (names.size() != listed.count()) return;
+    std::vector<std::string> names = hw::expand_hostlist(listed.nodes());
+    const bool single = names.size() == listed.count();
+    if (!single) names = units_within(*kind.partition, {names.begin(), names.end()});
     for (const std::string& name : names) {
-      if (nodes.empty() || wanted_.contains(name))
-        group_for(kind, by_node ? key + name : key).add(*kind.state, name, 1);
+      if (nodes.empty() || (single ? wanted_.contains(name) : covers(wanted_, name)))
+        group_for(kind, by_node ? key + name : key).add(*kind.state, name, listed.count() / names.size());
     }
+  }
+
+  // Where nodes are handed out several at a time, as on a node board, those units stand for them.
+  static std::vector<std::string> units_within(const protocol::Partition& partition,
+                                               const std::set<std::string>& locations) {
+    std::vector<std::string> units;
+    for (const protocol::Partition::Panel& panel : partition.floor()) {
+      for (const protocol::Partition::Cell& cell : panel.cells()) {
+        std::ranges::copy_if(cell.units(), std::back_inserter(units),
+                             [&](const std::string& unit) { return covers(locations, unit); });
+      }
+    }
+    return units;
   }
 
   // Partitions may share nodes, so each has lines of its own.
@@ -161,10 +183,10 @@ std::string usual_layout(const protocol::Overview& overview, bool by_node, bool 
   std::size_t node_width = std::string_view("NODELIST").size();
   for (const protocol::Partition& partition : overview.partitions()) {
     width = std::max(width, partition.name().size() + 1);
-    for (const auto& listed : partition.states()) {
-      if (by_node)
-        hw::each_host(listed.nodes(),
-                      [&](std::string_view name) { node_width = std::max(node_width, name.size()); });
+    for (const protocol::Partition::Panel& panel : partition.floor()) {
+      for (const protocol::Partition::Cell& cell : panel.cells()) {
+        for (const std::string& unit : cell.units()) node_width = std::max(node_width, unit.size());
+      }
     }
   }
   const std::string_view state = full ? "%.11T" : "%.6t";
@@ -188,7 +210,7 @@ int sinfo(Words words) {
       line.list("partition", 'p', "NAMES", report.partitions, "Only these partitions")
           .states(
               report.states, [](std::string_view word) { return slurm::node_state(word) != nullptr; },
-              "Only nodes that are idle, alloc, blocked, resv, drain or down")
+              "Only nodes that are idle, alloc, mix, blocked, resv, drain or down")
           .option("nodes", 'n', "NODES", report.nodes, "Only these nodes")
           .flag("Node", 'N', report.by_node, "A line for each node")
           .flag("summarize", 's', summary, "A line for each partition")
@@ -211,7 +233,9 @@ int sinfo(Words words) {
     slurm::print_reasons(client, !bare, line.json);
     return kDone;
   }
-  const protocol::Overview overview = survey(client);
+  protocol::Survey wanted;
+  wanted.set_floor(!line.json && (report.by_node || !report.nodes.empty() || !(letters + names).empty()));
+  const protocol::Overview overview = survey(client, wanted);
   if (line.json) {
     kit::print_json(overview);
     return kDone;

@@ -70,14 +70,26 @@ std::pair<System*, std::vector<std::string>> locate(scheduler::Scheduler& schedu
   return std::move(found.front());
 }
 
+// Of the whole site, whichever of its machines are then changed.
+protocol::Impact no_impact(const scheduler::Scheduler& scheduler) {
+  std::uint32_t usable = 0;
+  for (const System& system : scheduler.systems) {
+    const hw::Machine& machine = system.machine();
+    usable += system.state().healthy.count(hw::Run{0, machine.unit_count()}) * machine.nodes_per_unit();
+  }
+  protocol::Impact impact;
+  impact.set_usable_nodes_before(usable);
+  impact.set_usable_nodes_after(usable);
+  return impact;
+}
+
 void add_impact(const scheduler::Impact& impact, protocol::Impact& to) {
   for (const std::string& item : impact.items) to.add_items(item);
   for (const db::JobId job : impact.requeued) to.add_requeued(job.text());
   for (const db::JobId job : impact.failed) to.add_failed(job.text());
   for (const std::string& block : impact.blocks) to.add_blocks(block);
   for (const std::string& name : impact.reservations) to.add_reservations(name);
-  to.set_usable_nodes_before(to.usable_nodes_before() + impact.usable_nodes_before);
-  to.set_usable_nodes_after(to.usable_nodes_after() + impact.usable_nodes_after);
+  to.set_usable_nodes_after(to.usable_nodes_after() + impact.usable_nodes_after - impact.usable_nodes_before);
 }
 
 void write_service(const db::ServiceAction& action, protocol::ServiceAction& to) {
@@ -118,6 +130,7 @@ void set_status(Daemon& daemon, Call& call) {
     const auto [system, locations] = locate(scheduler, asked.filter().machine(), list);
     std::ranges::copy(locations, std::back_inserter(by_machine[system->name()]));
   }
+  *call.reply.mutable_impact() = no_impact(scheduler);
   for (const auto& [machine, locations] : by_machine) {
     System& system = scheduler.system(scheduler.site->machine(machine));
     add_impact(
@@ -130,20 +143,21 @@ void service(Daemon& daemon, Call& call) {
   call.need_operator("carry out a service action");
   const protocol::Service& asked = call.request.service();
   scheduler::Maintenance& maintenance = daemon.scheduler().maintenance;
+  const protocol::Impact before = no_impact(daemon.scheduler());
   if (asked.action() != protocol::Service::OPEN) {
     if (!protocol::Service::Action_IsValid(asked.action())) throw BadInput("unknown action");
     // Each action is numbered as the state that it leads to.
     const auto [action, impact] = maintenance.advance_service(
         asked.id(), static_cast<db::ServiceState>(asked.action()), asked.dry_run());
     write_service(action, *call.reply.mutable_services()->add_actions());
-    if (!impact.items.empty()) add_impact(impact, *call.reply.mutable_impact());
+    if (!impact.items.empty()) add_impact(impact, *call.reply.mutable_impact() = before);
     return;
   }
   const auto [system, locations] = locate(daemon.scheduler(), asked.machine(), asked.location());
   if (locations.size() != 1) throw BadInput("a service action is for one item, not {}", locations.size());
   if (asked.dry_run()) {
     return add_impact(maintenance.set_status(*system, locations, db::Status::service, "", true),
-                      *call.reply.mutable_impact());
+                      *call.reply.mutable_impact() = before);
   }
   write_service(maintenance.open_service(*system, locations.front(), limited(asked.reason()), call.caller()),
                 *call.reply.mutable_services()->add_actions());

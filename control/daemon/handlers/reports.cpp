@@ -22,6 +22,21 @@ std::string caption_of(scheduler::Scheduler& scheduler, const scheduler::Block& 
                      size);
 }
 
+void tell_busy_units_apart(scheduler::Scheduler& scheduler, const scheduler::System& system,
+                           survey::Standing& standing) {
+  std::map<hw::Thing, std::uint32_t> cores;  // taken, of the units that are shared
+  for (const scheduler::Block* block : system.holders()) {
+    const scheduler::Job* job = block->hardware.shared ? scheduler.jobs.find(block->job) : nullptr;
+    for (const hw::Thing unit : block->hardware.units) {
+      if (!system.state().healthy.test(unit)) standing.draining.set(unit);
+      if (job != nullptr && job->ask) cores[unit] += job->ask->demand.cores;
+    }
+  }
+  for (const auto& [unit, taken] : cores) {
+    if (taken < standing.partition.view.cores_per_node) standing.mixed.set(unit);
+  }
+}
+
 survey::Standing standing_of(scheduler::Scheduler& scheduler, const site::Partition& partition,
                              const protocol::Overview& tallied) {
   using Kind = hw::Mark::Kind;
@@ -46,6 +61,8 @@ survey::Standing standing_of(scheduler::Scheduler& scheduler, const site::Partit
   for (hw::Thing unit = 0; unit < standing.marks.size(); ++unit) {
     if (!system.working().test(unit)) standing.marks[unit] = {Kind::down};
   }
+  tell_busy_units_apart(scheduler, system, standing);
+  for (const auto& [location, item] : system.statuses()) standing.faults.push_back(location);
   for (const protocol::Tally& tally : tallied.tallies()) {
     if (tally.partition() != partition.name) continue;
     const bool running = tally.state() == name_of(db::JobState::running);

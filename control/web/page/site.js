@@ -4,7 +4,9 @@ import { COLOURS, STATES, blockColour, faultColour, loadColour } from "./colours
 import { byId, faint, html, show, swatch } from "./dom.js";
 import { counted, moment, number, percent, shortJob, spaced } from "./words.js";
 
-const nodesIn = (partition, state) => partition.states.find((each) => each.state === state)?.count ?? 0;
+const drawnAs = (state) => (["mixed", "draining"].includes(state) ? "busy" : state);
+const nodesIn = (partition, state) =>
+  partition.states.reduce((sum, each) => sum + (drawnAs(each.state) === state ? each.count : 0), 0);
 const busyShare = (partition) => percent(nodesIn(partition, "busy") / Math.max(1, partition.node_count));
 const rest = (text) => html("span", { class: "rest faint", title: text }, text);
 const row = (href, ...parts) => html(href ? "a" : "div", { class: "row", href }, parts);
