@@ -64,7 +64,9 @@ StepSize size_of(const partition::Request& step, const partition::Request& job, 
                    counted(size.nodes, "node"), size.per_node);
   }
   check_task_count(size.tasks);
-  if (size.per_node * size.nodes < size.tasks || divided_up(size.tasks, size.per_node) < least)
+  // As in Slurm, a step that gives only its tasks takes as many of the job's nodes as it can.
+  const std::size_t to_fill = step.nodes.empty() && step.tasks_per_node == 0 ? size.nodes : least;
+  if (size.per_node * size.nodes < size.tasks || divided_up(size.tasks, size.per_node) < to_fill)
     size.per_node = 0;
   size.nodes = std::min(size.nodes, divided_up(size.tasks, std::max<std::size_t>(size.per_node, 1)));
   return size;
