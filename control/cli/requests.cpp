@@ -11,14 +11,7 @@
 namespace tessera::cli {
 namespace {
 
-constexpr std::string_view kOtherJob = "job:";
-
-protocol::Jobs steps_of(protocol::Client& client, const std::string& selector) {
-  protocol::ListJobs filter;
-  filter.set_which(protocol::ListJobs::ALL);
-  filter.add_jobs(selector);
-  return list_jobs(client, filter);
-}
+using dependency::kOtherJob;
 
 // The steps that an id names: itself, unless it is "42_3" or "42_[1-5]", tasks of an array.
 std::vector<std::string> selectors_of(protocol::Client& client, const std::string& id) {
@@ -86,7 +79,11 @@ protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile&
   protocol::Request request;
   resolve_dependencies(client, *request.mutable_submit() = job.submit);
   try {
-    return client.call(std::move(request)).submitted();
+    const protocol::Reply reply = client.call(std::move(request));
+    for (const std::string& text : reply.lines().lines()) {
+      if (!job.quiet) note(command, text);
+    }
+    return reply.submitted();
   } catch (const Refusal& refusal) {
     if (job.file.empty() || refusal.step < 0 || refusal.step >= std::ssize(job.steps)) throw;
     throw Refusal(refusal.status, "{}: {}", job.place_of(refusal.step), refusal.what());
@@ -113,6 +110,13 @@ protocol::Jobs list_jobs(protocol::Client& client, protocol::ListJobs filter) {
   protocol::Request request;
   *request.mutable_list_jobs() = std::move(filter);
   return std::move(*client.call(std::move(request)).mutable_jobs());
+}
+
+protocol::Jobs steps_of(protocol::Client& client, const std::string& selector) {
+  protocol::ListJobs filter;
+  filter.set_which(protocol::ListJobs::ALL);
+  filter.add_jobs(selector);
+  return list_jobs(client, filter);
 }
 
 protocol::Lines steer_jobs(protocol::Client& client, protocol::Steer steer) {
@@ -170,6 +174,21 @@ protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::A
   change.set_name(name);
   change.set_force(force);
   return change_block(client, std::move(change));
+}
+
+protocol::Runs list_runs(protocol::Client& client, std::uint32_t id, bool ended, const std::string& block) {
+  protocol::Request request;
+  request.mutable_list_runs()->set_id(id);
+  request.mutable_list_runs()->set_ended(ended);
+  request.mutable_list_runs()->set_block(block);
+  return std::move(*client.call(std::move(request)).mutable_runs());
+}
+
+void signal_run(protocol::Client& client, std::uint32_t id, int signal) {
+  protocol::Request request;
+  request.mutable_signal_run()->set_id(id);
+  request.mutable_signal_run()->set_signal(signal);
+  client.call(std::move(request));
 }
 
 protocol::Hardware list_hardware(protocol::Client& client, protocol::ListHardware filter) {

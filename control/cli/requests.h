@@ -34,7 +34,7 @@ void add_facts(const google::protobuf::RepeatedPtrField<protocol::Fact>& facts, 
 // To standard error, as "COMMAND: text".
 void note(std::string_view command, std::string_view text);
 
-// Prints the job's notes first. A refusal names the file and the line of the step at fault.
+// Prints the job's notes, and the daemon's. A refusal names the file and the line of the step at fault.
 protocol::Submitted submit_job(protocol::Client& client, const jobfile::JobFile& job,
                                std::string_view command);
 
@@ -44,6 +44,8 @@ protocol::Daemon ping(protocol::Client& client);
 void add_selectors(protocol::Client& client, std::span<const std::string> ids, Texts& selectors);
 
 protocol::Jobs list_jobs(protocol::Client& client, protocol::ListJobs filter);
+// Those that have ended too.
+protocol::Jobs steps_of(protocol::Client& client, const std::string& selector);
 protocol::Lines steer_jobs(protocol::Client& client, protocol::Steer steer);
 protocol::Jobs await_job(protocol::Client& client, const std::string& selector);
 
@@ -67,6 +69,10 @@ protocol::Blocks list_blocks(protocol::Client& client, const std::string& name =
 protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock change);
 protocol::Blocks change_block(protocol::Client& client, protocol::ChangeBlock::Action action,
                               const std::string& name, bool force = false);
+// Of runjob and srun. An id of 0 and an empty block select all.
+protocol::Runs list_runs(protocol::Client& client, std::uint32_t id, bool ended,
+                         const std::string& block = "");
+void signal_run(protocol::Client& client, std::uint32_t id, int signal);
 protocol::Hardware list_hardware(protocol::Client& client, protocol::ListHardware filter);
 // The items that are not available, of one machine or of all.
 protocol::Hardware list_faults(protocol::Client& client, const std::string& machine = "");

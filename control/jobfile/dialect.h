@@ -14,6 +14,7 @@ namespace tessera::jobfile {
 // Keys of Launch.settings.
 inline constexpr const char* kShell = "shell";              // for a script without #!
 inline constexpr const char* kAppend = "append";            // to the output files, if present
+inline constexpr const char* kWarning = "warning";          // as Warning::parse() reads it
 inline constexpr const char* kAssignments = "assignments";  // NAME=value, a line each, still to be expanded
 
 // For reading directives from: one that was pasted from a web page has no-break spaces for blanks.

@@ -28,6 +28,7 @@ struct JobFile {
   protocol::Submit submit;
   std::vector<Step> steps;         // parallel to submit.steps()
   std::vector<std::string> notes;  // for standard error: what was accepted and has no effect
+  bool quiet = false;              // its user wants no such notes
 
   // Gives the step its request's text. Throws BadInput once the job outgrows what the daemon takes.
   void add(Step origin, protocol::Step step);

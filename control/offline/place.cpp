@@ -7,6 +7,7 @@
 #include "control/protocol/failure.h"
 #include "hw/culprits.h"
 #include "hw/text/words.h"
+#include "partition/ignored.h"
 
 namespace tessera::offline {
 namespace {
@@ -43,6 +44,9 @@ class Decision {
         engine_(scene.engine()),
         demand_(scene.prepare(request)),
         typed_exclude_(request.exclude) {
+    const std::string ignored =
+        partition::ignored_options(*scene.machine().topologies()[demand_.topology], demand_.request);
+    if (!ignored.empty()) fmt::print(stderr, "tessera place: {}\n", ignored);
     const auto [verdict, claim] = engine_.decide(demand_, scene.state());
     verdict_ = verdict;
     if (!claim) {

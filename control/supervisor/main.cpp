@@ -9,6 +9,8 @@
 #include <csignal>
 #include <thread>
 
+#include "control/jobfile/dialect.h"
+#include "control/jobfile/signal.h"
 #include "control/kit/program.h"
 #include "control/supervisor/processes.h"
 #include "control/supervisor/script.h"
@@ -42,6 +44,11 @@ class Watch {
       : script_(orders, launch, attempt), kill_wait_(orders.kill_wait()) {
     if (orders.job().time_limit() != 0) hard_limit_ = Clock::now() + seconds(orders.job().time_limit());
     if (launch.soft_limit() != 0) soft_limit_ = Clock::now() + seconds(launch.soft_limit());
+    const std::string warning = jobfile::setting(launch, jobfile::kWarning);
+    if (warning.empty() || hard_limit_ == kNoDeadline) return;
+    warning_ = jobfile::Warning::parse(warning);
+    // Not at once, when the script could have set no trap.
+    soft_limit_ = std::max(hard_limit_ - seconds(warning_->seconds_ahead), Clock::now() + 1s);
   }
 
   Outcome outcome() {
@@ -58,11 +65,17 @@ class Watch {
       reap();
       if (status_) return Outcome::Cause::itself;
       if (number == SIGTERM) return Outcome::Cause::stopped;
+      if (Clock::now() >= soft_limit_) warn();
       if (Clock::now() >= hard_limit_) return Outcome::Cause::timeout;
-      if (Clock::now() >= soft_limit_) {
-        signal_all(SIGXCPU);
-        soft_limit_ = kNoDeadline;
-      }
+    }
+  }
+
+  void warn() {
+    soft_limit_ = kNoDeadline;
+    if (!warning_) return signal_all(SIGXCPU);
+    for (const int pid : descendants_of(::getpid(), false)) {
+      const bool meant = warning_->to_script ? pid == script_.pid() : kin_of(pid).value_or(Kin{}).is_launcher;
+      if (meant) ::kill(pid, warning_->signal);
     }
   }
 
@@ -99,6 +112,7 @@ class Watch {
   seconds kill_wait_;
   Clock::time_point soft_limit_ = kNoDeadline;
   Clock::time_point hard_limit_ = kNoDeadline;
+  std::optional<jobfile::Warning> warning_;  // instead of SIGXCPU at the soft limit
   std::optional<int> status_;
 };
 

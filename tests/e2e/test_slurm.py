@@ -1,7 +1,7 @@
 """#SBATCH scripts, and the fronts sbatch, squeue, scancel, sinfo and scontrol."""
 import pytest
 
-from harness import BUILD, SOURCE
+from harness import BUILD, SOURCE, eventually
 
 EXAMPLES = SOURCE / "configs/jobs"
 
@@ -79,7 +79,8 @@ def test_each_option_is_enforced_harmless_or_refused_by_name(racks):
     for directive, status, cause in [
             ("-C h100", 2, "--constraint is not supported"), ("--frob", 2, "unknown option --frob"),
             ("stray", 2, "'stray'"), ("-J 'open", 2, "quote"), ("-t 1h", 2, "1h"), ("hetjob", 2, "hetjob"),
-            ("-d singleton", 2, "singleton"), ("--gpus 8", 2, "give -N"), ("-N5 --segment=2", 4, "segment"),
+            ("-d aftercorr:1", 2, "aftercorr"), ("--gpus 8", 2, "give -N"), ("-N5 --segment=2", 4, "segment"),
+            ("--signal INT@5", 2, "SIGINT"), ("--signal B:FOO", 2, "FOO"), ("-d after:1+5", 2, "delay"),
             ("--array 0-99999", 2, "10001 tasks"), ("-N 500", 4, "only 144")]:
         racks.write("bad.sh", f"#!/bin/sh\n#SBATCH {directive}\ntrue\n")
         said = racks.err("sbatch bad.sh", status=status)
@@ -131,7 +132,7 @@ def test_squeue_scancel_and_scontrol_follow_and_steer_jobs(racks):
     racks.run(f"scontrol hold {waiting}")
     assert "JobState=PENDING Reason=JobHeldUser" in racks.out(f"scontrol show job {waiting}")
 
-    for words in ["", "-u ''", "99", "--signal USR1 1", "-t SLEEPING"]:
+    for words in ["", "-u ''", "99", "-b --signal USR1 1", "-t SLEEPING"]:
         racks.run(f"scancel {words}", status=2)
     racks.run("scancel -t PENDING -n small")
     assert racks.out("squeue -h -t all -o %t").split() == ["R", "CA", "CA"]
@@ -170,3 +171,67 @@ def test_a_large_array_stores_its_environment_once(racks):
     assert racks.read(f"slurm-{array}_4000.out") == "100000\n"
     assert sum(path.stat().st_size for path in racks.state.glob("tessera.db*")) < 20 << 20
     racks.run(f"scancel {array} && tessera audit")
+
+
+def test_a_login_shell_still_finds_the_commands(racks):
+    racks.write(".bash_profile", "PATH=/usr/bin:/bin\nmodule() { echo loaded $1; }\n")
+    racks.write("job.sh", "#!/bin/bash -l\n#SBATCH -N1\nmodule $1\nscontrol show hostnames\ntype -t runjob\nexit 5\n")
+    racks.run("sbatch -W job.sh mpi", status=5)
+    assert racks.read("slurm-1.out").splitlines()[-3:] == ["loaded mpi", "gb001", "file"]
+
+
+def test_a_singleton_waits_for_every_earlier_job_of_its_name(racks):
+    first, second = (sbatch(racks, "-H -J chain -d singleton --wrap true") for _ in range(2))
+    third = sbatch(racks, "-J chain -d singleton --wrap true")
+    racks.run(f"sbatch -W -J other -d singleton --wrap true && scancel {second}")
+    assert racks.job(third)["state"] == "deferred"
+    racks.run(f"scontrol release {first} && tessera wait {third}")
+
+
+def test_after_waits_only_for_a_start(racks):
+    server = sbatch(racks, "-H -a 1-2 --wrap 'sleep 600'")
+    client = sbatch(racks, f"-d after:{server} --wrap true")
+    racks.run(f"scontrol release {server}_1 && srun -d after:{server}_1 true && tessera down && tessera up")
+    assert racks.job(client)["state"] == "deferred"
+    racks.run(f"scontrol release {server} && tessera wait {client}")
+    assert racks.out("squeue -h -o %t").split() == ["R", "R"]
+
+
+def test_signals_reach_the_script_or_the_tasks(racks):
+    racks.write("trap.sh", "#!/bin/sh\ntrap 'echo $1; exit' USR1\ntouch $1.ready\n"
+                           "sleep 600 >/dev/null 2>&1 & wait\n", 0o755)
+    racks.run("sbatch -W -t 1 --signal=B:USR1@57 trap.sh script", status=None)
+    warned = sbatch(racks, "-t 1 --signal=USR1@55 --wrap 'srun ./trap.sh warned; echo went on'")
+    told = sbatch(racks, "--wrap 'srun ./trap.sh told; echo went on'")
+    eventually((racks.folder / "told.ready").exists)
+    racks.run(f"scancel -s USR1 {told} && tessera wait {warned} {told}")
+    assert [racks.read(f"slurm-{job}.out").splitlines()[0] for job in (1, warned, told)] == ["script", "warned", "told"]
+
+
+def test_options_that_the_topology_ignores_are_named(racks):
+    said = "no effect on this request in a block topology: --spread-segments, --switches\n"
+    options = "-N2 --switches=1 --spread-segments"
+    assert racks.err(f"sbatch -H -a 1-3 {options} --wrap true", status=0) == f"sbatch: {said}"
+    assert racks.err(f"tessera place --machine nvl72 {options}", status=0) == f"tessera place: {said}"
+    assert racks.err(f"sbatch -H -Q {options} --wrap true; sbatch -H -N2 --segment=1 --spread-segments --wrap true",
+                     status=0) == ""
+
+
+def test_sinfo_tells_kinds_of_busy_apart_and_lists_node_boards(site):
+    site.write("site.yaml", "machines: [{name: cpu, machine: 'ghc:4'}, {machine: fermi}]\n"
+                            "partitions: [{name: cpu, cores_per_node: 4, share_nodes: true}]\n")
+    serve(site, "--config site.yaml")
+    for options in ["-w node0 -c 1", "-w node1 -c 2", "-w node1 -c 2", "-w node2 -c 1"]:
+        sbatch(site, f"-p cpu -n 1 {options} --wrap 'sleep 600'")
+    impact = site.json("tessera hw set node2 drain")
+    assert (impact["usable_nodes_before"], impact["usable_nodes_after"]) == (10244, 10243)
+    assert site.out("sinfo -h -N -p cpu -o %t").split() == ["mix", "alloc", "drng", "idle"]
+    assert site.out("sinfo -h -t drain -o %N") == "node2\n"
+    site.run("tessera hw set R00-M1-N03-J07 error")
+    assert len(site.out("sinfo -h -N -p fermi").splitlines()) == 320
+    assert site.out("sinfo -h -n R00 -o '%D %t'") == "992 idle\n32 down\n"
+
+
+def test_a_step_with_few_tasks_spreads_over_the_job(racks):
+    racks.run("sbatch -W -N3 --ntasks-per-node=4 --wrap 'srun -n $SLURM_NNODES printenv SLURMD_NODENAME | sort'")
+    assert racks.read("slurm-1.out").split() == ["gb001", "gb002", "gb003"]

@@ -1,11 +1,11 @@
 // The console's job commands. Its "job" is one run of runjob, not a batch job.
 
 #include <csignal>
-#include <cstring>
 #include <ctime>
 
 #include "control/cli/console/console.h"
 #include "control/jobfile/moment.h"
+#include "control/jobfile/signal.h"
 #include "control/kit/output.h"
 #include "hw/text/words.h"
 #include "runjob/order/rank_table.h"
@@ -15,16 +15,8 @@ namespace {
 
 using protocol::Run;
 
-protocol::Runs runs_of(Session& session, std::uint32_t id, bool ended, const std::string& block = "") {
-  protocol::Request request;
-  request.mutable_list_runs()->set_id(id);
-  request.mutable_list_runs()->set_ended(ended);
-  request.mutable_list_runs()->set_block(block);
-  return session.client.call(request).runs();
-}
-
 Run run_numbered(Session& session, const std::string& id) {
-  const protocol::Runs found = runs_of(session, parse_integer(id, "a job's id", 1), true);
+  const protocol::Runs found = list_runs(session.client, parse_integer(id, "a job's id", 1), true);
   if (found.runs().empty()) throw Refusal(kFailed, "there is no job {}", id);
   return found.runs(0);
 }
@@ -104,7 +96,7 @@ struct RunFilter {
       throw BadInput("--status takes letters of DELNPRST, not '{}'", letters);
     const bool history = all || !(id + letters + exit_status + ended).empty();
     protocol::Runs runs =
-        runs_of(session, id.empty() ? 0 : parse_integer(id, "a job's id", 1), history, block);
+        list_runs(session.client, id.empty() ? 0 : parse_integer(id, "a job's id", 1), history, block);
     const auto fits = [](const std::string& wanted, const std::string& value) {
       return wanted.empty() || wanted == value;
     };
@@ -118,7 +110,7 @@ struct RunFilter {
   }
 };
 
-void list_runs(Session& session, Words words) {
+void print_runs(Session& session, Words words) {
   RunFilter filter;
   std::string order = "id";
   bool full = false;
@@ -145,39 +137,25 @@ void job_status(Session& session, Words words) {
   print_run(run);
 }
 
-// "TERM", "SIGTERM" or "15".
-int signal_named(std::string_view name) {
-  if (to_integer(name)) return static_cast<int>(parse_integer(name, "a signal", 1, SIGRTMAX));
-  for (int number = 1; number < SIGRTMIN; ++number) {
-    const char* known = ::sigabbrev_np(number);
-    if (known != nullptr && (same_word(name, known) || same_word(name, std::string("SIG") + known)))
-      return number;
-  }
-  throw BadInput("there is no signal '{}'", name);
-}
-
 void kill_job(Session& session, Words words) {
   int signal = SIGKILL;
   int seconds = 60;
   std::vector<std::string> rest;
   for (const std::string& word : words) {
     if (word.starts_with('-') && !word.starts_with("--")) {
-      signal = signal_named(word.substr(1));
+      signal = jobfile::signal_named(word.substr(1));
     } else {
       rest.push_back(word);
     }
   }
   std::string id;
   kit::Arguments("kill_job", "", "").operand("ID", id, "").number("--timeout", seconds, "").parse(rest);
-  protocol::Request request;
-  request.mutable_signal_run()->set_id(parse_integer(id, "a job's id", 1));
+  const auto run = static_cast<std::uint32_t>(parse_integer(id, "a job's id", 1));
   // The signal goes to runjob, which answers SIGXCPU by killing its ranks, and lives to report their status.
-  request.mutable_signal_run()->set_signal(signal == SIGKILL ? SIGXCPU : signal);
-  session.client.call(request);
+  signal_run(session.client, run, signal == SIGKILL ? SIGXCPU : signal);
   const auto has_ended = [&] { return run_numbered(session, id).state() != "running"; };
   if (signal != SIGKILL || await(std::chrono::seconds(seconds), has_ended)) return;
-  request.mutable_signal_run()->set_signal(SIGKILL);
-  session.client.call(request);
+  signal_run(session.client, run, SIGKILL);
   throw Refusal(kFailed, "job {} had not ended after {}, so its runjob was killed", id,
                 counted(seconds, "second"));
 }
@@ -199,7 +177,7 @@ constexpr Verb kJobVerbs[] = {
     {"list_jobs",
      "[id] [-l] [--all] [--status RTE] [--block B] [--user U] [--executable E] [--exit-status N] "
      "[--start-time FROM/TO] [--end-time FROM/TO] [--sort [-]COLUMN]",
-     0, kAny, "List the runs of runjob; without options, those that are running", list_runs},
+     0, kAny, "List the runs of runjob; without options, those that are running", print_runs},
     {"job_status", "<id>", 1, 1, "Print all about one", job_status},
     {"kill_job", "<id> [-SIGNAL] [--timeout seconds]", 1, 4,
      "Signal its ranks; after KILL, the default, wait until it has ended", kill_job},

@@ -2,6 +2,7 @@
 
 #include "control/daemon/handlers/handlers.h"
 #include "control/daemon/messages.h"
+#include "partition/ignored.h"
 
 namespace tessera::daemon {
 namespace {
@@ -90,6 +91,17 @@ void report_jobs(Daemon& daemon, const CallPtr& call, db::JobFilter filter, bool
   });
 }
 
+void note_ignored_options(scheduler::Scheduler& scheduler, std::uint32_t number, protocol::Reply& reply) {
+  const scheduler::Ask* last = nullptr;  // the tasks of an array share one
+  for (const scheduler::Job* step : scheduler.jobs.select({number, JobId::kEveryStep})) {
+    if (!step->ask || std::exchange(last, step->ask.get()) == step->ask.get()) continue;
+    const std::string note =
+        partition::ignored_options(scheduler.site->topology(*last->partition), last->demand.request);
+    if (!note.empty() && std::ranges::count(reply.lines().lines(), note) == 0)
+      reply.mutable_lines()->add_lines(note);
+  }
+}
+
 }  // namespace
 
 void submit(Daemon& daemon, Call& call) {
@@ -111,6 +123,7 @@ void submit(Daemon& daemon, Call& call) {
   submitted.set_id(number);
   submitted.set_steps(asked.steps_size());
   submitted.set_host(daemon.host());
+  note_ignored_options(daemon.scheduler(), number, call.reply);
 }
 
 void steer(Daemon& daemon, Call& call) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "control/jobfile/dialect.h"
+#include "control/jobfile/signal.h"
 #include "control/jobfile/slurm/header.h"
 #include "hw/text/words.h"
 
@@ -80,6 +81,7 @@ protocol::Launch launch_of(const BatchSettings& settings, const Submitter& submi
   launch.set_output(settings.output.empty() ? usual : settings.output);
   launch.set_error(settings.error);
   if (settings.append) (*launch.mutable_settings())[kAppend] = "";
+  if (!settings.warning.empty()) (*launch.mutable_settings())[kWarning] = settings.warning;
   return launch;
 }
 
@@ -121,6 +123,12 @@ Options batch_options(BatchSettings& settings, std::int64_t now) {
        [&settings](const std::string& value) { settings.wrap = value; }},
       {"array", 'a', required, "INDEXES", "A job array, such as 0-15 or 1-99:2%4",
        [&settings](const std::string& value) { settings.array = Array::parse(value); }},
+      {"signal", 0, required, "[B:]SIGNAL[@SECONDS]",
+       "Warn the tasks, or with B: the script, of the time limit",
+       [&settings](const std::string& value) {
+         Warning::parse(value);
+         settings.warning = value;
+       }},
       {"requeue", 0, none, "", "Run again after a hardware fault (default)",
        [&settings](const std::string&) { settings.step.set_no_requeue(false); }},
       {"no-requeue", 0, none, "", "Fail after a hardware fault",
@@ -152,6 +160,7 @@ Batch read_batch(const Source& script, std::span<const std::string> options,
   job.submit.set_name(printable(settings.name.empty() ? std::filesystem::path(script.name).filename().string()
                                                       : settings.name));
   job.submit.set_comment(printable(settings.comment));
+  job.quiet = settings.quiet;
   if (!settings.quiet) job.notes = std::move(header.notes);
   if (const auto note = settings.note()) job.notes.push_back(*note);
 

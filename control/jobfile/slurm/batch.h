@@ -10,6 +10,7 @@ struct BatchSettings : Settings {
   Array array;
   std::optional<std::string> wrap;
   std::string state;
+  std::string warning;
   bool ignore_pbs = false;
   bool wait = false;
   bool parsable = false;

@@ -60,8 +60,9 @@ int run_in_job(Settings settings, protocol::Client& client) {
 }
 
 protocol::Submitted submit(const Settings& settings, protocol::Client& client) {
-  protocol::Request request;
-  protocol::Submit& submit = *request.mutable_submit();
+  jobfile::JobFile job;
+  job.quiet = settings.quiet;
+  protocol::Submit& submit = job.submit;
   const std::string program = std::filesystem::path(settings.command.front()).filename();
   submit.set_name(printable(settings.name.empty() ? program : settings.name));
   submit.set_comment(printable(settings.comment));
@@ -69,7 +70,7 @@ protocol::Submitted submit(const Settings& settings, protocol::Client& client) {
   protocol::Step& step = *submit.add_steps() = settings.step;
   step.set_request(settings.request.text());
   step.set_no_requeue(true);
-  return client.call(std::move(request)).submitted();
+  return cli::submit_job(client, job, "srun");
 }
 
 protocol::Job await_start(const Settings& settings, const protocol::Submitted& job,
