@@ -6,7 +6,7 @@
 
 #include <random>
 
-#include "tests/partition/engine/rig.h"
+#include "tests/support/rig.h"
 
 namespace tessera::partition {
 namespace {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "hw/load.h"
@@ -49,9 +48,11 @@ struct Rig {
     return spell(take(request, *claim).units);
   }
 
+  // Throws if the checker objects.
   const Claim& take(const std::string& request, const Claim& claim) {
     last = claim;
-    EXPECT_EQ(engine.check(prepare(request), last, state), std::nullopt) << request;
+    if (const auto broken = engine.check(prepare(request), last, state))
+      throw std::logic_error(request + ": " + *broken);
     engine.take(last, state);
     return last;
   }
