@@ -57,6 +57,11 @@ int dispatch(std::string_view prefix, std::span<const Command> commands, std::st
              Words words) {
   if (words.empty()) throw BadInput("which command?\n{}", usage(prefix, commands, example));
   const std::string& name = words.front();
+  if (name == "help" && words.size() > 1) {
+    std::vector<std::string> asked(words.begin() + 1, words.end());
+    asked.emplace_back("--help");
+    return dispatch(prefix, commands, example, asked);
+  }
   if (name == "--help" || name == "-h" || name == "help") {
     fmt::print("{}", usage(prefix, commands, example));
     return kDone;

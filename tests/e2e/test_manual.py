@@ -63,7 +63,7 @@ def test_every_help_has_an_example(site):
         assert "Example" in text, command
         if listed := re.search(r"^Commands, each with its own --help:\n(.*?)\n\n", text, re.M | re.S):
             commands += [f"{command} {line.split()[0]}" for line in listed[1].splitlines()]
-    assert len(commands) > 50
+    assert len(commands) > 50 and site.out("tessera help hw set") == site.out("tessera hw set --help")
 
 
 def test_the_demo_runs_and_cleans_up(site):

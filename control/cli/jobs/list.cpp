@@ -25,7 +25,7 @@ std::string where_or_why(const Job& job) {
   if (job.state() == "running") return job.partition().empty() ? "front end" : job.nodes();
   if (job.user_hold() || job.system_hold()) return job.system_hold() ? "system hold" : "user hold";
   if (job.state() == "deferred") return job.dependency().empty() ? "start time" : "until " + job.dependency();
-  return job.reason().empty() ? "its turn" : job.reason();
+  return job.reason().empty() ? "hardware or its turn" : job.reason();
 }
 
 void print_live(const protocol::Jobs& jobs, std::int64_t now) {
