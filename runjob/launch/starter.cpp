@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "hw/text/source.h"
 #include "hw/text/words.h"
 #include "runjob/launch/rendezvous.h"
 #include "runjob/launch/system/process.h"
@@ -121,13 +122,12 @@ void Starter::check() {
 
 // mpirun boxes a message between rulers, and its first paragraph says what happened.
 std::string Starter::complaint() const {
-  std::string log(kLongestComplaint, '\0');
-  log.resize(std::max<ssize_t>(::pread(log_.get(), log.data(), log.size(), 0), 0));
+  Source log{"log", std::string(kLongestComplaint, '\0')};
+  log.text.resize(std::max<ssize_t>(::pread(log_.get(), log.text.data(), log.text.size(), 0), 0));
   Strings kept;
   bool advice = false;
-  for (std::size_t start = 0, end = 0; start < log.size(); start = end + 1) {
-    end = std::min(log.find('\n', start), log.size());
-    const std::string line(trim(std::string_view(log).substr(start, end - start)));
+  for (const Line& one : lines_of(log)) {
+    const std::string line(trim(one.text));
     const bool ruler = line.starts_with("-----");
     advice = !ruler && (advice || line.empty());
     if (!ruler && !advice && std::ranges::count(kept, line) == 0) kept.push_back(line);
