@@ -6,6 +6,7 @@
 #include "control/offline/report.h"
 #include "hw/hostlist.h"
 #include "hw/text/words.h"
+#include "partition/ignored.h"
 
 namespace tessera::offline {
 namespace {
@@ -26,6 +27,7 @@ struct Prospect {
   std::string job_class;
   std::string refusal;
   std::vector<std::string> alternatives;
+  std::string ignored;  // the options that have no effect there
 };
 
 class Judge {
@@ -43,6 +45,7 @@ class Judge {
         engine = engines_.emplace(partition.machine, engine_of(*site_, partition.machine)).first;
       demand = engine->second.prepare(settled(request, partition), partition.view);
       prospect = try_out(engine->second, *demand);
+      prospect.ignored = partition::ignored_options(site_->topology(partition), demand->request);
     }
     if (prospect.refusal.empty()) classify(step, partition, demand ? &*demand : nullptr, prospect);
     return prospect;
@@ -145,6 +148,7 @@ Status check_job(const Source& source, const SiteOptions& options, bool json) {
     if (judge && !array_task) {
       prospect =
           Line{job.file, job.steps[i].line}.blame([&] { return judge->judge(request, job.submit.steps(i)); });
+      if (!prospect.ignored.empty()) fmt::print(stderr, "{}\n", prospect.ignored);
     }
     if (!prospect.refusal.empty()) status = kNever;
     if (json || !array_task) report.list.push_back(step_facts(job, i, prospect));

@@ -213,6 +213,7 @@ def test_options_that_the_topology_ignores_are_named(racks):
     options = "-N2 --switches=1 --spread-segments"
     assert racks.err(f"sbatch -H -a 1-3 {options} --wrap true", status=0) == f"sbatch: {said}"
     assert racks.err(f"tessera place --machine nvl72 {options}", status=0) == f"tessera place: {said}"
+    assert racks.err("tessera check --machine nvl72 -", input=f"#!/bin/sh\n#SBATCH {options}\n", status=0) == said
     assert racks.err(f"sbatch -H -Q {options} --wrap true; sbatch -H -N2 --segment=1 --spread-segments --wrap true",
                      status=0) == ""
 
@@ -230,6 +231,7 @@ def test_sinfo_tells_kinds_of_busy_apart_and_lists_node_boards(site):
     site.run("tessera hw set R00-M1-N03-J07 error")
     assert len(site.out("sinfo -h -N -p fermi").splitlines()) == 320
     assert site.out("sinfo -h -n R00 -o '%D %t'") == "992 idle\n32 down\n"
+    assert site.out("sinfo -h -n R00-M1-N03-J00 -o '%N %t'") == "R00-M1-N03 down\n"
 
 
 def test_a_step_with_few_tasks_spreads_over_the_job(racks):

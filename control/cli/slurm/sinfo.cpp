@@ -134,9 +134,14 @@ struct Report {
     const bool single = names.size() == listed.count();
     if (!single) names = units_within(*kind.partition, {names.begin(), names.end()});
     for (const std::string& name : names) {
-      if (nodes.empty() || (single ? wanted_.contains(name) : covers(wanted_, name)))
+      if (nodes.empty() || (single ? wanted_.contains(name) : wants_any_of(name)))
         group_for(kind, by_node ? key + name : key).add(*kind.state, name, listed.count() / names.size());
     }
+  }
+
+  bool wants_any_of(const std::string& unit) const {
+    const auto part = wanted_.lower_bound(unit + '-');
+    return covers(wanted_, unit) || (part != wanted_.end() && part->starts_with(unit + '-'));
   }
 
   // Where nodes are handed out several at a time, as on a node board, those units stand for them.
