@@ -198,14 +198,15 @@ def test_after_waits_only_for_a_start(racks):
 
 
 def test_signals_reach_the_script_or_the_tasks(racks):
-    racks.write("trap.sh", "#!/bin/sh\ntrap 'echo $1; exit' USR1\ntouch $1.ready\n"
+    racks.write("trap.sh", "#!/bin/sh\ntrap 'echo $1; exit 0' USR1\ntouch $1.ready\n"
                            "sleep 600 >/dev/null 2>&1 & wait\n", 0o755)
-    racks.run("sbatch -W -t 1 --signal=B:USR1@57 trap.sh script", status=None)
-    warned = sbatch(racks, "-t 1 --signal=USR1@55 --wrap 'srun ./trap.sh warned; echo went on'")
+    script = sbatch(racks, "-t 1 --signal=B:USR1@48 trap.sh script")
+    warned = sbatch(racks, "-t 1 --signal=USR1@48 --wrap 'srun ./trap.sh warned; echo went on'")
     told = sbatch(racks, "--wrap 'srun ./trap.sh told; echo went on'")
     eventually((racks.folder / "told.ready").exists)
-    racks.run(f"scancel -s USR1 {told} && tessera wait {warned} {told}")
-    assert [racks.read(f"slurm-{job}.out").splitlines()[0] for job in (1, warned, told)] == ["script", "warned", "told"]
+    racks.run(f"scancel -s USR1 {told} && tessera wait {script} {warned} {told}")
+    assert [racks.read(f"slurm-{job}.out") for job in (script, warned, told)] == [
+        "script\n", "warned\nwent on\n", "told\nwent on\n"]
 
 
 def test_options_that_the_topology_ignores_are_named(racks):
