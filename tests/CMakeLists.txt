@@ -60,6 +60,7 @@ target_link_libraries(chains_example PUBLIC tessera_partition)
 set_target_properties(chains_example PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 tessera_test(chains chains_example test_allocations)
 target_compile_definitions(test_chains PRIVATE CHAINS_YAML="${example}/chains.yaml")
+target_link_options(test_chains PRIVATE LINKER:--allow-multiple-definition)  # in a unity build
 
 tessera_benchmark(daemon tessera_protocol ${SQLITECPP} sqlite3 Threads::Threads)
 target_compile_definitions(bench_daemon PRIVATE TESSERA_COMMAND="$<TARGET_FILE:tessera>")
