@@ -4,7 +4,7 @@
 
 // Compiles a hot loop twice on x86-64, and picks the AVX2 version at load time where the host has it.
 // Arm's baseline already has vector instructions. TSan is not ready at load time.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(_GLIBCXX_TSAN)
 #define TESSERA_VECTORIZED [[gnu::target_clones("avx2", "default")]]
 #else
 #define TESSERA_VECTORIZED
