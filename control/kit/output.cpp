@@ -56,7 +56,27 @@ std::string to_json(const google::protobuf::Message& message) {
   return text;
 }
 
-void print_json(const google::protobuf::Message& message) { fmt::print("{}\n", to_json(message)); }
+// The library builds a tree of all that it is given, so a long listing goes to it in pieces.
+void print_json(const google::protobuf::Message& message) {
+  constexpr int kPiece = 256;
+  const google::protobuf::Reflection& fields = *message.GetReflection();
+  const auto* list =
+      message.GetDescriptor()->field_count() == 1 ? message.GetDescriptor()->field(0) : nullptr;
+  const bool is_listing =
+      list != nullptr && list->is_repeated() && !list->is_map() && list->message_type() != nullptr;
+  const int count = is_listing ? fields.FieldSize(message, list) : 0;
+  if (count <= kPiece) return fmt::print("{}\n", to_json(message));
+  const std::unique_ptr<google::protobuf::Message> piece(message.New());
+  for (int i = 0; i < count;) {
+    const bool first = i == 0;
+    piece->Clear();
+    for (const int end = std::min(count, i + kPiece); i < end; ++i)
+      fields.AddMessage(piece.get(), list)->CopyFrom(fields.GetRepeatedMessage(message, list, i));
+    const std::string text = to_json(*piece);
+    const std::size_t from = first ? 0 : text.find('[') + 1;
+    fmt::print("{}{}", std::string_view(text).substr(from, text.rfind(']') - from), i < count ? "," : "]}\n");
+  }
+}
 
 void add_facts(const hw::Facts& facts, google::protobuf::Struct& object) {
   for (const hw::Fact& fact : facts) {

@@ -22,11 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 using mapping::Target;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 bool is_file(const fs::path& path) {
   std::error_code absent;
   return fs::exists(path, absent);

@@ -10,6 +10,7 @@
 #include "control/site/difference.h"
 #include "hw/hostlist.h"
 #include "hw/load.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "hw/text/yaml.h"
 
@@ -35,7 +36,7 @@ FileKind kind_of(const Source& source) {
   if (trim(source.text).empty()) throw BadInput("{} is empty", source.name);
   if (source.text.starts_with("#!") || jobfile::dialect_of(source)) return FileKind::job;
   for (const Line& line : lines_of(source)) {
-    const std::string_view words = trim(line.text.substr(0, line.text.find('#')));
+    const std::string_view words = uncommented(line.text);
     if (words.find('=') < words.find(':')) return FileKind::machine;  // topology.conf, which is no YAML
     if (!words.empty()) break;
   }

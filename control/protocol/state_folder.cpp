@@ -5,15 +5,12 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "hw/text/reading.h"
+
 namespace tessera {
 namespace {
 
 constexpr const char* kSystemFolder = "/var/lib/tessera";
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 #include "control/cli/requests.h"
 #include "control/kit/program.h"
 #include "hw/hostlist.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "runjob/launch/launch.h"
 #include "runjob/launch/system/process.h"
@@ -52,11 +53,11 @@ protocol::Allocation get_allocation(protocol::Client& client, const std::string&
 }
 
 std::optional<protocol::Allocation> slurm_allocation() {
-  const std::string id = launch::variable("SLURM_JOB_ID");
-  if (id.empty() || launch::variable("SLURM_CLUSTER_NAME") == "tessera") return std::nullopt;
+  const std::string id = variable("SLURM_JOB_ID");
+  if (id.empty() || variable("SLURM_CLUSTER_NAME") == "tessera") return std::nullopt;
   protocol::Allocation allocation;
   allocation.set_real_hosts(true);
-  hw::each_host(launch::variable("SLURM_JOB_NODELIST"), [&](std::string_view name) {
+  hw::each_host(variable("SLURM_JOB_NODELIST"), [&](std::string_view name) {
     allocation.add_coordinates(allocation.nodes_size());
     allocation.add_nodes(std::string(name));
   });

@@ -12,6 +12,7 @@
 #include "control/runjob/block.h"
 #include "control/runjob/options.h"
 #include "control/runjob/traffic.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "runjob/launch/system/process.h"
 
@@ -30,8 +31,7 @@ Example:
 )";
 
 protocol::Allocation allocation_for(const Options& options, protocol::Client& client) {
-  for (const std::string& block :
-       {options.block, launch::variable("TESSERA_BLOCK"), launch::variable("LOADL_BG_BLOCK")}) {
+  for (const std::string& block : {options.block, variable("TESSERA_BLOCK"), variable("LOADL_BG_BLOCK")}) {
     if (!block.empty()) return get_allocation(client, block);
   }
   if (std::optional<protocol::Allocation> slurm = slurm_allocation()) return *std::move(slurm);

@@ -1,6 +1,7 @@
 #include "hw/text/reading.h"
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "hw/text/words.h"
@@ -14,6 +15,11 @@ File open_input(const std::string& path) {
 }
 
 std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
 
 std::string_view uncommented(std::string_view text) { return trim(text.substr(0, text.find('#'))); }
 

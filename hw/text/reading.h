@@ -18,6 +18,9 @@ File open_input(const std::string& path);
 // What messages call it.
 std::string input_name(const std::string& path);
 
+// Of the environment; empty if it is not set.
+std::string variable(const char* name);
+
 // What stands before a '#', trimmed.
 std::string_view uncommented(std::string_view text);
 

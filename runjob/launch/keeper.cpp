@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "runjob/launch/rendezvous.h"
 #include "runjob/launch/system/process.h"

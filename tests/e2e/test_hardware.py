@@ -90,3 +90,9 @@ def test_show_draws_with_and_without_colour(fermi):
     plain = fermi.out("tessera show")
     assert "9728 free" in plain and "job 1 drawn" in plain and plain.count("AAAAAAAA") == 2 and "\x1b" not in plain
     assert "\x1b[" in fermi.out("tessera show --color")
+
+
+def test_a_long_listing_is_one_json_object_with_every_item(fermi):
+    listed = [[item["location"]] for item in fermi.json("tessera hw list")["items"]]
+    assert listed == fermi.json("tessera hw query 'SELECT location FROM hardware ORDER BY rowid'")["rows"]
+    assert len(listed) > 10240

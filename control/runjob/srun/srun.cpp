@@ -12,6 +12,7 @@
 #include "control/runjob/block.h"
 #include "control/runjob/srun/step.h"
 #include "control/runjob/srun/tasks.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "runjob/launch/system/process.h"
 
@@ -52,7 +53,7 @@ int run_in_job(Settings settings, protocol::Client& client) {
   }
   settings.exact |= settings.request.exclusive;
   protocol::ListJobs filter;
-  filter.add_jobs(launch::variable("TESSERA_JOB_ID") + '.' + launch::variable("TESSERA_STEP"));
+  filter.add_jobs(variable("TESSERA_JOB_ID") + '.' + variable("TESSERA_STEP"));
   filter.set_facts(true);
   const protocol::Jobs jobs = cli::list_jobs(client, filter);
   if (jobs.jobs().empty()) throw Refusal(kFailed, "job {} has ended", filter.jobs(0));
@@ -127,8 +128,7 @@ int srun(kit::Words words) {
     throw BadInput("':' (a heterogeneous job) is not supported");
   if (const std::optional<std::string> note = settings.note()) cli::note("srun", *note);
   protocol::Client client;
-  return launch::variable("TESSERA_BLOCK").empty() ? run_as_job(settings, client)
-                                                   : run_in_job(settings, client);
+  return variable("TESSERA_BLOCK").empty() ? run_as_job(settings, client) : run_in_job(settings, client);
 }
 
 }  // namespace tessera::srun

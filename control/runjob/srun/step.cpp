@@ -12,6 +12,7 @@
 #include "control/runjob/block.h"
 #include "control/runjob/srun/tasks.h"
 #include "hw/hostlist.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "runjob/launch/system/process.h"
 
@@ -40,7 +41,7 @@ class Step {
       : settings_(settings),
         client_(client),
         allocation_(runjob::get_allocation(client, job.block())),
-        occasion_{job, own_host(), launch::variable("HOME"), "", static_cast<int>(allocation_.cores())},
+        occasion_{job, own_host(), variable("HOME"), "", static_cast<int>(allocation_.cores())},
         table_{.region = {protocol::layout_of(allocation_)}},
         tasks_(place_tasks(settings, partition::Request::parse(job.request()), table_.region.layout,
                            client.folder().path() + '/' + job.block())) {

@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "hw/hostlist.h"
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 #include "runjob/launch/system/process.h"
 #include "runjob/order/rank_table.h"
@@ -123,7 +124,7 @@ runjob::Slots slots_of(const Nodes& nodes, const StepSize& size, bool cyclic) {
 }
 
 std::string hostfile_path() {
-  std::string path = launch::variable("SLURM_HOSTFILE");
+  std::string path = variable("SLURM_HOSTFILE");
   if (path.empty()) throw BadInput("--distribution=arbitrary needs SLURM_HOSTFILE");
   return path;
 }
@@ -140,8 +141,7 @@ Nodes read_hostfile(const Source& file, const auto& node_of) {
     });
   };
   for (const Line& line : lines_of(file)) {
-    line.blame(
-        [&] { std::ranges::for_each(hw::hostlist_items(line.text.substr(0, line.text.find('#'))), take); });
+    line.blame([&] { std::ranges::for_each(hw::hostlist_items(uncommented(line.text)), take); });
   }
   return listed;
 }

@@ -8,6 +8,7 @@
 
 #include <unordered_set>
 
+#include "hw/text/reading.h"
 #include "hw/text/words.h"
 
 namespace tessera::launch {
@@ -71,11 +72,6 @@ std::optional<int> reap(pid_t child) {
 
 int shell_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-}
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
 }
 
 Strings own_environment() {

@@ -26,8 +26,6 @@ pid_t spawn(const Spawning& spawning);
 std::optional<int> reap(pid_t child);
 int shell_status(int wait_status);
 
-// A variable's value; empty if it is not set.
-std::string variable(const char* name);
 Strings own_environment();
 
 // The first executable file of that name in the colon-separated folders.
