@@ -69,6 +69,7 @@ file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
 add_executable(simulate ${sources})
 target_link_libraries(simulate PRIVATE tessera_scheduler tessera_db)
 add_test(NAME simulation COMMAND simulate 0 36)
+add_test(NAME simulation/circling_plans COMMAND simulate 82 2)
 add_test(NAME simulation/planted_bugs
          COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/simulation/plant_bugs.py ${PROJECT_BINARY_DIR} 2)
 add_subdirectory(fuzz)

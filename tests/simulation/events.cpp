@@ -112,7 +112,7 @@ void World::change_status() {
   for (const auto& [id, job] : scheduler_->jobs.all()) {
     if (job.state != db::JobState::running || job.stopping || job.partition.empty()) continue;
     const scheduler::Block& block = scheduler_->blocks.named(job.block);
-    doomed[id] = block.system == &system && !system.restore(block.claim).works(working);
+    doomed[id] = block.system == &system && !system.engine.works(system.restore(block.claim), working);
   }
   const scheduler::Impact preview = scheduler_->maintenance.set_status(system, {location}, status, "", true);
   scheduler_->maintenance.set_status(system, {location}, status, "");

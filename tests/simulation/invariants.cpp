@@ -55,7 +55,8 @@ void running_jobs_are_sound(Scheduler& scheduler, const scheduler::Job& job) {
   const Block& block = scheduler.blocks.named(job.block);
   require(block.job == job.id && block.state == db::BlockState::initialized, "job {} has no block",
           job.id.text());
-  require(block.hardware.works(block.system->working()), "job {} runs on failed hardware", job.id.text());
+  require(block.system->engine.works(block.hardware, block.system->working()),
+          "job {} runs on failed hardware", job.id.text());
   constexpr db::Time kLongestBoot = 20;
   require(job.time_limit == 0 || scheduler.journal.now <= job.start_time + kLongestBoot + job.time_limit,
           "job {} runs past its limit", job.id.text());

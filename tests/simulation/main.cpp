@@ -1,6 +1,7 @@
 // simulate FIRST COUNT: plays the worlds with those seeds. With one seed, it prints all that happens.
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 
 #include "hw/text/words.h"
@@ -9,6 +10,13 @@
 namespace {
 
 constexpr int kEventsOfAWorld = 2000;
+constexpr int kSecondsOfAWorld = 120;  // it takes a twentieth of one
+
+std::string hang_report;
+
+void report_hang(int /*signal*/) {
+  ::_exit(::write(STDOUT_FILENO, hang_report.data(), hang_report.size()) > 0 ? 1 : 2);
+}
 
 }  // namespace
 
@@ -21,7 +29,11 @@ int main(int argc, char** argv) try {
       std::filesystem::temp_directory_path() / fmt::format("simulate-{}.db", ::getpid());
   std::uint64_t starts = 0;
   int failures = 0;
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  std::signal(SIGALRM, report_hang);
   for (std::int64_t seed = first; seed < first + count; ++seed) {
+    hang_report = fmt::format("violation: it hangs\n  replay it with: {} {} 1\n", argv[0], seed);
+    ::alarm(kSecondsOfAWorld);
     try {
       simulation::World world(seed, database, count == 1);
       for (int event = 0; event < kEventsOfAWorld; ++event) world.step();

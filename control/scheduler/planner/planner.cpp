@@ -13,6 +13,7 @@ namespace {
 constexpr Time kDay = 86400;
 constexpr Time kNear = 2 * kDay;
 constexpr std::ptrdiff_t kMostFarPromises = 4;
+constexpr int kMostFruitlessPasses = 4;
 
 bool ranks_higher(const Plan& a, const Plan& b) { return b.rank < a.rank; }
 
@@ -60,9 +61,12 @@ void Planner::plan(const Start& start) {
     list_new();
     walk(start);
   }
-  while (std::exchange(stale_, false)) {
+  // Plans can displace each other in a circle, so only a start earns further passes.
+  for (int fruitless = 0; std::exchange(stale_, false) && fruitless < kMostFruitlessPasses;) {
+    const std::uint64_t before = system_.version;
     list_all();
     walk(start);
+    fruitless = system_.version == before ? fruitless + 1 : 0;
   }
   version_ = system_.version;
   const auto drain = std::ranges::find(plans_, db::kForever, &Plan::start);
