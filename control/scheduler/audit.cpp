@@ -96,6 +96,7 @@ class Auditor {
     for (const std::string& text : requests) {
       partition::Request request = partition::Request::parse(text);
       request.resources.clear();
+      request.exclude.clear();  // a reload may have removed those nodes
       request.switches = 0;
       broken = engine.check(engine.prepare(request, partition.view), claim, engine.empty_state());
       if (!broken) return;

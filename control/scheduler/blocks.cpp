@@ -38,8 +38,9 @@ std::string obstacle_to(const Block& block, const partition::View& view, Time no
   state.healthy =
       system.health(system.statuses(), {db::Status::drained});  // a software failure stops no boot
   if (system.engine.available(block.hardware, state)) {         // but a reload may have recabled it
-    const partition::Demand demand = system.engine.prepare(partition::Request::parse(block.request), view);
-    return system.engine.check(demand, block.hardware, state).value_or("");
+    partition::Request request = partition::Request::parse(block.request);
+    request.exclude.clear();  // or removed those nodes
+    return system.engine.check(system.engine.prepare(request, view), block.hardware, state).value_or("");
   }
   for (const Block* holder : system.holders()) {
     if (system.clash(holder->hardware, block.hardware)) return "it overlaps the block " + holder->name;

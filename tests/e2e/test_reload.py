@@ -86,3 +86,10 @@ def test_a_block_that_a_reload_made_illegal_is_not_booted(busy):
     busy.write("topology.conf", racks(2) + "BlockName=a Nodes=r1n[1-2]\nBlockName=b Nodes=r1n[3-4]\n")
     busy.run("tessera reload")
     assert "cannot be allocated" in busy.err("tessera block boot whole", status=3)
+
+
+def test_a_block_outlasts_the_nodes_that_it_excluded(busy):
+    busy.write("topology.conf", racks(1, 2, 3))
+    busy.run("tessera reload && tessera block create pair -N2 -x 'r3n[1-4],r2n[1-4]'")
+    busy.write("topology.conf", racks(1, 2))
+    busy.run("tessera reload && tessera block boot pair && tessera audit")
