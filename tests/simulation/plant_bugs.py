@@ -17,7 +17,7 @@ BUGS = [
     ("a restart forgets what blocks have charged", "control/scheduler/system.cpp",
      "charge : named.charges", "charge : std::vector<std::string>()"),
     ("a fault spares blocks that only need the item", "control/scheduler/maintenance.cpp",
-     "!block->hardware.works(working)", "!working.all(block->hardware.units)"),
+     "!system.engine.works(block->hardware, working)", "!working.all(block->hardware.units)"),
     ("a cancellation of a running job is not stored", "control/scheduler/jobs.cpp",
      "set_alarm(job, 0);\n  touch(job);", "set_alarm(job, 0);"),
     ("a job never hears that its dependency has ended", "control/scheduler/jobs.cpp",
@@ -34,9 +34,7 @@ BUGS = [
 
 def found(build, scratch, path, right, wrong):
     """The simulation's first complaint. The changed object is linked first, so it replaces the library's."""
-    text = (SOURCE / path).read_text()
-    assert text.count(right) == 1, f"{path} has changed; plant this bug again"
-    (scratch / "planted.cpp").write_text(text.replace(right, wrong))
+    (scratch / "planted.cpp").write_text((SOURCE / path).read_text().replace(right, wrong))
     commands = subprocess.check_output(["ninja", "-t", "commands", "simulate"], cwd=build, text=True).splitlines()
     folder = f"{Path(path).parent}/CMakeFiles/"
     compiler = shlex.split(next(line for line in commands if f"-o {folder}" in line and " -c " in line))
@@ -51,6 +49,8 @@ def found(build, scratch, path, right, wrong):
     return None
 
 
+stale = [name for name, path, right, _ in BUGS if (SOURCE / path).read_text().count(right) != 1]
+assert not stale, f"the source has changed; plant these again: {stale}"
 missed = 0
 for name, *bug in BUGS[:int(sys.argv[2]) if len(sys.argv) > 2 else None]:
     with tempfile.TemporaryDirectory() as directory:
