@@ -299,11 +299,13 @@ void Jobs::exited(JobId id, const Exit& exit) {
     shares_.at(block.system).ended(*job);
     blocks_.leave(block);
   }
-  // A job that had finished by itself before it was told to stop keeps its true result, and does not run
-  // again.
+  // A job that finished by itself before it was told to stop keeps its true result, and does not run again.
+  // But one that fails on broken hardware has usually just met the fault before our signal.
   const std::optional<JobState> told = std::exchange(job->stopping, std::nullopt);
   JobState state = exit.status == 0 ? JobState::completed : JobState::failed;
-  if (told && exit.cause == Exit::Cause::stopped) {
+  const bool met_fault = (told == JobState::queued || told == JobState::node_fail) &&
+                         exit.cause == Exit::Cause::itself && exit.status != 0;
+  if (met_fault || (told && exit.cause == Exit::Cause::stopped)) {
     state = *told;
   } else if (exit.cause == Exit::Cause::timeout) {
     state = JobState::timeout;

@@ -1,9 +1,11 @@
 """Failing hardware hits exactly the jobs that depend on it, and a repair gives back exactly what there was."""
 import json
+import os
+import signal
 
 import pytest
 
-from harness import SOURCE, eventually
+from harness import SOURCE, alive, eventually
 
 TREE = SOURCE / "tests/cases/slurm/tree-4x4.conf"
 
@@ -129,3 +131,17 @@ def test_a_job_is_told_which_of_several_faults_hit_it(site):
     job = site.submit("-w gb020 --no-requeue -- sleep 600")
     site.run("tessera hw set gb002,gb020 error")
     assert site.await_state(job, "node_fail")["reason"] == "2 items went to status error, which stopped gb020"
+
+
+@pytest.mark.parametrize("status, attempts", [(1, 2), (0, 1)])
+def test_a_job_that_fails_before_it_hears_of_the_fault_is_requeued_too(fermi, status, attempts):
+    fermi.write("job", f"[ -e go ] && exit; echo $PPID $$ > pids; until [ -e go ]; do sleep 0.05; done; exit {status}")
+    number = fermi.submit("--bg-size 512 -- sh job")
+    supervisor, script = map(int, eventually(lambda: fermi.read("pids")).split())
+    os.kill(supervisor, signal.SIGSTOP)
+    try:
+        fermi.run(f"tessera hw set {fermi.job(number)['nodes']} error; touch go")
+        eventually(lambda: not alive(script))
+    finally:
+        os.kill(supervisor, signal.SIGCONT)
+    assert fermi.await_state(number, "completed")["attempt"] == attempts
